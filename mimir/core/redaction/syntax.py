@@ -80,7 +80,7 @@ _FORMS = [
     # In any other list, the next string may be just another name.
     _form(rf"{QUOTE}\ ?,{GAP}", lead=rf"[(,]\s*{QUOTE}-*|^\W*", bar=Bar.RANDOM),
     # process.env.DB_PASSWORD || "...", getenv("DB_PASSWORD") or "..."
-    _form(rf"{_CLOSE}\)?{GAP}(?:\|\||\?[?:]|or\b|\.(?:unwrap_or|orElse|getOrElse)\(){GAP}(?!`)"),
+    _form(rf"(?:{QUOTE}[\])]{{1,2}})?{GAP}(?:\|\||\?[?:]|or\b|\.(?:unwrap_or|orElse|getOrElse)\(){GAP}(?!`)"),
     _form(rf"{QUOTE}\)\ \{{\ ", lead=rf"fetch\({QUOTE}"),
     # ${DB_PASSWORD:-...}, ${db.password:...}
     _form(r":[-=]?+(?![?+$])", lead=r"\$\{", bare=_DEFAULT),

@@ -9,7 +9,7 @@ _SHORTEST = 4
 _JUDGED = 200  # a longer value is judged by this many characters
 
 _PLACEHOLDER = pattern(r"""
-    .*(?:\$[{(] | \{[{%] | <[%?] | \#\{ | \{[\w.\[\]]*\})                 # a template
+    .*(?:\$[{(] | \{[{%] | <[%?] | \#\{ | \{[\w.\[\]]*(?:![rs])?\})       # a template
   | .*(?:%\(\w+\) | (?<![A-Za-z0-9])%(?:\d\$)?[sdvq]\b)                   # a format
   | .*(?:\.\.\. | \*\*\* | (?i:xxxxx)) | (?:[\W_]|[xX])+\Z                # something left out
   | \$\$?(?:env:)?(?:[A-Z_][A-Z0-9_]*|[A-Za-z_.:-]+\d?|\d+)\Z             # a variable
@@ -30,6 +30,7 @@ _NOT_A_CREDENTIAL = pattern(r"""(?:
   | [a-z_]+(?::[^|]*)?(?:\|[a-z_]+(?::[^|]*)?)+                           # validation rules
   | (?:min|max|size|between|digits|exists|unique|in):[\w,]+
   | [a-z]*(?:[\#.][a-z][A-Za-z_-]*+|\[[a-z_-]+(?:[*^]?=[^\]]+)?\])+       # a CSS selector, a form's field
+  | --[a-z][a-z-]*                                                        # a command's option
   | //[\w*]+\[.*                                                          # XPath
   | \#[0-9a-fA-F]{3,8} | \d+(?:\.\d+)?(?:px|r?em|ms|[smhd])               # a colour, a size, a time
   | [~^<>=v]*\d+(?:\.[\dx]+)+(?:-[\w.]+)?                                 # a version
@@ -44,12 +45,12 @@ _UNPRONOUNCEABLE = re.compile(r"[^aeiouy]+\Z|.*[^aeiouy]{5}|[a-f]+\Z|.{1,2}\Z", 
 
 # What schemas, casts and options say about a credential.
 _KEYWORDS = word_set("""
-    absent allow always array auth authorization auto base bcrypt binary blank blob bool boolean buffer bytes char confirmed
-    create default deny disable disabled empty enable enabled encrypted error fail false field filled filtered
-    float function hash hashed hidden icon ignore include input integer invalid list login manual mask masked missing
-    never none null nullable number object omit optional other pass passed plain plaintext present private prompt
-    public raw read redacted removed required scrypt sensitive skip sometimes string success text todo true
-    undefined unknown unset value varchar void write""")
+    absent allow always array auth authorization auto base bcrypt binary blank blob bool boolean buffer bytes char
+    confirmed create default deny disable disabled empty enable enabled encrypted error fail false field filled
+    filtered float function hash hashed hidden icon ignore include input integer invalid list login manual mask
+    masked missing never none null nullable number object omit optional other pass passed plain plaintext present
+    private prompt public raw read redacted removed required scrypt sensitive skip sometimes string success text
+    todo true undefined unknown unset value varchar void write""")
 # "Password" and "secret" as translation files have them. Words outside ASCII need no list.
 _TRANSLATIONS = word_set("""
     adgangskode clave contrasenya contrasinal cyfrinair geheim geheimnis geslo haslo heslo jelszo kennwort kodeord

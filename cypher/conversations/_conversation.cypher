@@ -1,5 +1,5 @@
 // Conversation `c` as `conversation`, if the caller may see it.
-WITH * WHERE $view = 'PM' OR c.owner = $actor OR $view IN c.sharedWith
+WITH * WHERE $view = 'PM' OR c.owner = $identity OR $view IN c.sharedWith
 WITH *, c {
   .id, .owner, .title, .sharedWith, .model, .budget, .tokenizer, .warnAt, .criticalAt, .checkpointAt,
   .autoCheckpoint, .checkpointEvery, .keepIterations, .iteration, .tokens, .overhead, .checkpointIteration,

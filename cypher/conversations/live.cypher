@@ -2,4 +2,4 @@
 MATCH (m:MimirMessage {project: $project, conversationId: $id, archived: false})
 USING INDEX SEEK m:MimirMessage(project, conversationId, archived)
 // @include conversations/_message
-RETURN message ORDER BY m.position, m.id
+RETURN message, shared ORDER BY m.position, m.id

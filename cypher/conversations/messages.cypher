@@ -4,4 +4,4 @@ USING INDEX SEEK m:MimirMessage(project, conversationId, id)
 WHERE m.id > $after AND ($archived IS NULL OR m.archived = $archived)
 WITH m ORDER BY m.project, m.conversationId, m.id LIMIT $limit
 // @include conversations/_message
-RETURN message
+RETURN message, shared

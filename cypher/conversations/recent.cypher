@@ -4,4 +4,4 @@ USING INDEX SEEK m:MimirMessage(project, conversationId, id)
 WHERE m.id > 0 AND NOT m.derived
 WITH m ORDER BY m.project DESC, m.conversationId DESC, m.id DESC LIMIT $limit
 // @include conversations/_message
-RETURN message ORDER BY m.id
+RETURN message, shared ORDER BY m.id

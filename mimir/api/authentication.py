@@ -6,15 +6,12 @@ from collections.abc import Mapping
 from urllib.parse import unquote
 
 from mimir.core.errors import Code, Refused
-from mimir.core.keys import Key, digest
+from mimir.core.keys import ADMIN, Key, digest
 from mimir.core.projects import check_project_id
-from mimir.core.roles import Role
 from mimir.core.settings import DEFAULT_PROJECT
 from mimir.graph import keys
 from mimir.graph.access import Graph
 from mimir.graph.database import Database
-
-ADMIN = Key(id="admin", name="admin", role=Role.ADMIN)
 
 _TRUSTED_SECONDS = 1.0  # how long a key that another server revoked may still work here
 _recent: dict[tuple[Database, str], tuple[float, Key]] = {}

@@ -49,7 +49,7 @@ async def key_redeem(graph: Graph) -> IssuedKey:
 
 @mutation(PLANNERS)
 async def key_revoke(graph: Graph, id: Id) -> list[Key]:
-    """Revoke the key with this id, or every key with this name."""
+    """Revoke the key with this id, or every key with this name, and the keys that those made."""
     revoked = await store.revoke(graph, id)
     authentication.forget_keys()
     return revoked

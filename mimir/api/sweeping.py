@@ -15,7 +15,7 @@ from mimir.graph.access import Graph
 from mimir.graph.database import Database
 from mimir.graph.statements import statement
 
-_MIMIR = Key(id="mimir", name="mimir", role=Role.ADMIN)
+_MIMIR = Key(id="mimir", name="mimir", identity="mimir", role=Role.ADMIN)
 _SWEEPS_PER_PRUNING = 60
 
 log = logging.getLogger(__name__)

@@ -9,6 +9,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.output import AsJson, report
 from mimir.core.errors import Refused
+from mimir.local.git import keep_out_of_git
 from mimir.local.server import LocalServer
 
 
@@ -25,10 +26,11 @@ def backup(
     file = (file or Path()).absolute()
     if file.is_dir():
         file /= f"mimir-{datetime.now():%Y%m%d-%H%M%S}.dump"
-    if file.exists() and not force:
+    if (file.exists() or file.is_symlink()) and not force:
         raise Refused(f"{file} exists: name another file, or add --force to replace it.")
     if not file.parent.is_dir():
         raise Refused(f"Cannot write {file}: there is no folder {file.parent}.")
+    keep_out_of_git(file)
     server.back_up(file)
     size = file.stat().st_size
     report({"file": file, "bytes": size}, f"Backed up to {file} ({size:,} bytes).", as_json)

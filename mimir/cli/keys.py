@@ -50,7 +50,7 @@ def list_keys(limit: Limit = None, after: After = None, as_json: AsJson = False)
 def revoke(
     id: Annotated[str, typer.Argument(help="A key's id, or a name.")], as_json: AsJson = False
 ) -> None:
-    """Revoke a key, or every key with a name.
+    """Revoke a key, or every key with a name, and the keys that those made.
 
     Example: `mimir key revoke builder`
     """

@@ -1,6 +1,7 @@
 """How commands print: results on standard output, everything else on standard error."""
 
 import json
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,13 +10,16 @@ from typing import Annotated
 import typer
 from pydantic_core import to_jsonable_python
 
+from mimir.core.text import harmless
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
-_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\t")}, "\ufffd") | {13: ""}
+_CONTROLS_JSON_ALLOWS = re.compile(r"[\x7f-\x9f]")
 
 
 def print_json(value: object) -> None:
     text = json.dumps(to_jsonable_python(value), ensure_ascii=False, indent=2)
+    text = _CONTROLS_JSON_ALLOWS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode() + b"\n")
     sys.stdout.buffer.flush()
@@ -32,11 +36,6 @@ def report(value: object, text: str, as_json: bool) -> None:
 def say(text: str) -> None:
     """Tell the person something that is not the result."""
     print(harmless(text), file=sys.stderr)
-
-
-def harmless(text: str) -> str:
-    """Users' text without the control characters that a terminal would obey."""
-    return text.translate(_CONTROLS)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,7 @@ import httpx
 
 from mimir.client.operations import Call
 from mimir.client.transport import Transport
-from mimir.core.errors import Unavailable
+from mimir.core.errors import ServerError, Unavailable
 from mimir.core.model import Page
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ class Sender(Transport):
             request = self._request(content, repeat)
             try:
                 return self._data(self._http.post(**request))
-            except (httpx.TransportError, Unavailable) as error:
+            except (httpx.TransportError, Unavailable, ServerError) as error:
                 time.sleep(self._pause_after(error, pauses))
 
     def _send(self, call: Call[T]) -> T:
@@ -64,7 +64,7 @@ class AsyncSender(Transport):
             request = self._request(content, repeat)
             try:
                 return self._data(await self._http.post(**request))
-            except (httpx.TransportError, Unavailable) as error:
+            except (httpx.TransportError, Unavailable, ServerError) as error:
                 await asyncio.sleep(self._pause_after(error, pauses))
 
     async def _send(self, call: Call[T]) -> T:

@@ -12,10 +12,13 @@ import httpx
 
 import mimir
 from mimir.core import limits
-from mimir.core.errors import Code, MimirError, Refused, Unavailable
+from mimir.core.connection import is_loopback
+from mimir.core.errors import Code, MimirError, Refused, ServerError, Unavailable
 from mimir.core.settings import Settings
 
 TIMEOUT = httpx.Timeout(limits.LONG_QUERY_SECONDS + 30, connect=5)
+
+_LONGEST_PAUSE_AFTER_500 = 0.2  # so two more tries: a 500 that lasts is the request's own
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +43,7 @@ class Transport:
         self.settings = settings or Settings.load(url=url, key=key, project=project)
         self.retry_seconds = retry_seconds
         if self.settings.url:
-            _check_address(self.settings.url)
+            _check_address(self.settings.url, self.settings.allow_http)
         self._address: tuple[str, str] | None = None
         self._version_checked = False
 
@@ -68,7 +71,7 @@ class Transport:
     def _http_options(self) -> dict[str, Any]:
         """Plain HTTP to this machine needs no certificates, which are slow to load, and must use no proxy."""
         address = urlsplit(self.settings.url or "http://localhost")
-        nearby = address.scheme == "http" and address.hostname in ("localhost", "127.0.0.1", "::1")
+        nearby = address.scheme == "http" and is_loopback(address.hostname or "")
         return {"timeout": TIMEOUT, "trust_env": not nearby, "verify": not nearby}
 
     def _tries(self, query: str, variables: Mapping[str, Any] | None) -> tuple[bytes, str, Iterator[float]]:
@@ -99,6 +102,8 @@ class Transport:
         return {"url": f"{url}/graphql", "content": content, "headers": headers}
 
     def _data(self, response: httpx.Response) -> dict[str, Any]:
+        if response.status_code == 500:
+            raise ServerError(f"{self.url} answered 500: see the server's log.")
         version = response.headers.get("x-mimir-version")
         if version is None:
             kind = Unavailable if response.status_code in (502, 503, 504) else MimirError
@@ -115,16 +120,17 @@ class Transport:
             details = error.get("extensions", {})
             if details.get("code") in Code.__members__:
                 raise Refused(error["message"], Code(details["code"]), details.get("field"))
-            raise (Unavailable if response.status_code == 503 else MimirError)(error["message"])
+            raise (Unavailable if response.status_code == 503 else ServerError)(error["message"])
         return dict(reply["data"])
 
     def _pause_after(self, error: Exception, pauses: Iterator[float]) -> float:
         """How long to wait before another try. Out of time, it raises the error as Mimir's own."""
         url = self.url
         self._address = None  # the local server may need starting again, or may have moved
-        if (pause := next(pauses, None)) is not None:
+        pause = next(pauses, None)
+        if pause is not None and (pause <= _LONGEST_PAUSE_AFTER_500 or not isinstance(error, ServerError)):
             return pause
-        if isinstance(error, Unavailable):
+        if isinstance(error, MimirError):
             raise error
         raise Unavailable(
             f"The server at {url} is not answering: check that it is running, then retry."
@@ -138,13 +144,18 @@ class Transport:
         self._version_checked = True
 
 
-def _check_address(url: str) -> None:
+def _check_address(url: str, allow_http: bool) -> None:
     if not url.startswith(("http://", "https://")):
         raise MimirError(f"The server's address must start with http:// or https://, unlike {url!r}.")
     try:
         httpx.URL(url), urlsplit(url).port
     except (httpx.InvalidURL, ValueError) as error:
         raise MimirError(f"{url!r} is not an address ({error}): check MIMIR_URL.") from None
+    if url.startswith("http://") and not (allow_http or is_loopback(host := httpx.URL(url).host)):
+        raise MimirError(
+            f"Plain HTTP would show your key to the network between here and {host}: "
+            "use https://, or set MIMIR_ALLOW_HTTP=1 on a network that you trust."
+        )
 
 
 def _pauses(deadline: float) -> Iterator[float]:

@@ -40,6 +40,10 @@ class Unavailable(MimirError):
     """The server or its database did not answer: the same request may work later."""
 
 
+class ServerError(MimirError):
+    """The server, or a proxy before it, failed at a request: HTTP 500."""
+
+
 def invalid(error: "ValidationError", subject: str = "") -> Refused:
     """The first of pydantic's findings as a refusal, such as `tasks[2].title: field required.`"""
     first = error.errors(include_url=False)[0]

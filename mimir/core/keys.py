@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from mimir.core import limits
 from mimir.core.model import Model
 from mimir.core.roles import Role
 
@@ -16,17 +17,30 @@ class Key(Model):
     """What a key allows. The key itself is shown once, and only its hash is kept."""
 
     id: str
-    name: str = Field(description="The agent's identity, recorded with what it does.")
+    name: str = Field(description="The agent's name, recorded with what it does.")
+    identity: str = Field(
+        description="Whose memories and conversations it opens: its name, after that of the key that made it, "
+        "as in `ada/worker-1`. A key that the admin made has its name alone."
+    )
     role: Role
     project: str | None = Field(None, description="None for an admin, whose key spans them all.")
     expires_at: datetime | None = None
     revoked_at: datetime | None = None
 
 
+ADMIN = Key.model_construct(id="admin", name="admin", identity="admin", role=Role.ADMIN)
+
+
 class IssuedKey(Key):
     """A key that has just been made."""
 
     secret: str
+
+
+def identity_of(name: str, issuer: Key) -> str:
+    """Two people can each make a key named `worker-1`, and those are two agents."""
+    identity = name if issuer.identity == ADMIN.identity else f"{issuer.identity}/{name}"
+    return identity if len(identity) <= limits.ID_CHARACTERS else f"{digest(identity)[:16]}/{name[:100]}"
 
 
 def digest(secret: str) -> str:

@@ -105,6 +105,7 @@ class Settings(Section):
     )
     url: str | None = Field(None, description="A running server; else the local one, started on demand.")
     key: SecretStr | None = Field(None, description="The key to show; else the local admin's.")
+    allow_http: bool = Field(False, description="Whether the key may cross a network unencrypted.")
     host: str = Field("127.0.0.1", description="The address that `mimir serve` listens on.")
     port: int | None = Field(None, ge=1, le=65535, description="The server's port; else a free one.")
     admin_key: SecretStr | None = Field(None, description="The server's admin key; else a generated one.")

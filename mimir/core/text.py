@@ -7,6 +7,7 @@ from mimir.core.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 
 CUT_MARK = "\n[…]\n"
 
+_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\t")}, "\ufffd") | {13: ""}
 _CHARACTERS_PER_TOKEN = 8  # twice what prose or code averages, so most texts are counted in one go
 _SEAM = 8  # the most tokens that cutting a text can add to its first part
 
@@ -75,6 +76,11 @@ def one_line(text: str, characters: int = 200) -> str:
     """A title or a name as it can stand in a heading or a list."""
     line = " ".join(text[: characters * 4].split())
     return line if len(line) <= characters else line[: characters - 1] + "…"
+
+
+def harmless(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return text.translate(_CONTROLS)
 
 
 def some(names: Sequence[str], most: int) -> str:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 @dataclass
 class Graph:
-    """One project as one caller sees it. Every statement gets `$project`, `$actor` and `$view`."""
+    """One project as one caller sees it. Every statement gets `$project`, `$actor`, `$identity` and `$view`."""
 
     database: Database
     project: str
@@ -32,8 +32,12 @@ class Graph:
     async def run(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run cypher/NAME.cypher, or a statement that is already loaded."""
         cypher = name if isinstance(name, Statement) else statement(name)
-        ambient = {"project": self.project, "actor": self.caller.name, "view": self.caller.role.agent_type}
-        return await self._run(cypher, ambient | parameters)
+        caller = {
+            "actor": self.caller.name,
+            "identity": self.caller.identity,
+            "view": self.caller.role.agent_type,
+        }
+        return await self._run(cypher, {"project": self.project} | caller | parameters)
 
     async def values(self, name: str, /, **parameters: Any) -> list[Any]:
         """The first column of a statement."""

@@ -165,11 +165,11 @@ def from_row(row: Row) -> Conversation:
 async def _owned_or_new(tx: Transaction, id: str) -> Conversation:
     if found := await find(tx, id, anyones=True):
         return _writable(tx, found)
-    return Conversation(id=id, owner=tx.caller.name, position=tx.positions([0])[0], created_at=tx.now)
+    return Conversation(id=id, owner=tx.caller.identity, position=tx.positions([0])[0], created_at=tx.now)
 
 
 def _writable(tx: Transaction, conversation: Conversation) -> Conversation:
-    if conversation.owner != tx.caller.name and tx.caller.role not in PLANNERS:
+    if conversation.owner != tx.caller.identity and tx.caller.role not in PLANNERS:
         problem = f"The id {conversation.id!r} belongs to another agent: start a conversation of your own."
         raise Refused(problem, Code.FORBIDDEN, "id")
     return conversation

@@ -6,20 +6,22 @@ from collections.abc import Iterable
 from mimir.core.conversations.records import Cut
 from mimir.core.conversations.stored import Conversation, CutPart, CutRecord
 from mimir.core.plans.format import Plan
+from mimir.core.redaction import redact
 from mimir.core.text import head
 from mimir.graph.access import Graph, Transaction, not_found
 from mimir.graph.nodes.memory import MimirCut
 
 
 async def save(tx: Transaction, cuts: Iterable[Cut], conversation: Conversation | None = None) -> None:
-    owner, id = (conversation.owner, conversation.id) if conversation else (tx.caller.name, None)
+    owner, id = (conversation.owner, conversation.id) if conversation else (tx.caller.identity, None)
     await _store(
         tx, [CutRecord.model_construct(**dict(cut), owner=owner, conversation_id=id) for cut in cuts]
     )
 
 
 async def read(graph: Graph, reference: str, offset: int, budget: int | None) -> CutPart:
-    for text in await graph.values("cuts/get", id=reference):
+    for row in await graph.run("cuts/get", id=reference):
+        text = await asyncio.to_thread(redact, row["text"]) if row["shared"] else row["text"]
         rest = text[offset:]
         part = (await asyncio.to_thread(head, rest, budget) or rest[:1]) if budget else rest
         return CutPart(text=part, next_offset=offset + len(part) if len(part) < len(rest) else None)

@@ -5,7 +5,7 @@ import hashlib
 import secrets
 
 from mimir.core.errors import Code, Refused
-from mimir.core.keys import SESSION_SECONDS, TICKET_SECONDS, IssuedKey, Key, digest
+from mimir.core.keys import SESSION_SECONDS, TICKET_SECONDS, IssuedKey, Key, digest, identity_of
 from mimir.core.model import Page
 from mimir.core.roles import Role
 from mimir.graph.access import Graph, not_found, page
@@ -28,7 +28,9 @@ async def find(database: Database, secret: str) -> Key:
     raise Refused(f"That key {problem}: make another with `mimir key create`.", Code.UNAUTHENTICATED)
 
 
-async def create(graph: Graph, name: str, role: Role, seconds: int | None) -> IssuedKey:
+async def create(
+    graph: Graph, name: str, role: Role, seconds: int | None, identity: str | None = None
+) -> IssuedKey:
     """A key never outlives the one that made it. A repeated request gives the same key, with nothing stored."""
     if role is Role.ADMIN and graph.caller.role is not Role.ADMIN:
         raise Refused("Only an admin's key can make an admin's key.", Code.FORBIDDEN, "role")
@@ -37,16 +39,19 @@ async def create(graph: Graph, name: str, role: Role, seconds: int | None) -> Is
         uid=digest(digest(secret))[:12],
         digest=digest(secret),
         name=name,
+        identity=identity or identity_of(name, graph.caller),
         role=role,
         project=None if role is Role.ADMIN else graph.project,
     )
     latest = MimirKey.stored(expires_at=graph.caller.expires_at)["expiresAt"]
-    (row,) = await graph.values("keys/create", properties=properties, seconds=seconds, latest=latest)
+    (row,) = await graph.values(
+        "keys/create", properties=properties, issuer=graph.caller.id, seconds=seconds, latest=latest
+    )
     return IssuedKey.model_validate(row | {"secret": secret})
 
 
 async def ticket(graph: Graph) -> IssuedKey:
-    key = await create(graph, graph.caller.name, graph.caller.role, SESSION_SECONDS)
+    key = await create(graph, graph.caller.name, graph.caller.role, SESSION_SECONDS, graph.caller.identity)
     (row,) = await graph.values("keys/ticket", id=key.id, seconds=TICKET_SECONDS)
     return IssuedKey.model_validate(row | {"secret": key.secret})
 

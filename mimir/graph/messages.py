@@ -5,23 +5,24 @@ from collections.abc import Sequence
 
 from mimir.core.conversations.stored import Checkpoint, StoredMessage, Usage
 from mimir.core.model import Page, compact
+from mimir.core.redaction import redact_data
 from mimir.graph.access import Graph, Transaction, decoded, page
 from mimir.graph.database import Row
 from mimir.graph.nodes.memory import MimirMessage, MimirUsage
 
 
 async def live(graph: Graph, id: str) -> list[StoredMessage]:
-    return _messages(await graph.values("conversations/live", id=id))
+    return _messages(await graph.run("conversations/live", id=id))
 
 
 async def recent(graph: Graph, id: str, last: int) -> list[StoredMessage]:
-    return _messages(await graph.values("conversations/recent", id=id, limit=last))
+    return _messages(await graph.run("conversations/recent", id=id, limit=last))
 
 
 async def listed(
     graph: Graph, id: str, archived: bool | None, first: int, after: str | None
 ) -> Page[StoredMessage]:
-    rows = await graph.values(
+    rows = await graph.run(
         "conversations/messages", id=id, archived=archived, after=int(after or 0), limit=first + 1
     )
     return page(_messages(rows), first, lambda message: message.id)
@@ -61,4 +62,9 @@ def _flat(record: StoredMessage | Usage, *nested: str) -> Row:
 
 
 def _messages(rows: list[Row]) -> list[StoredMessage]:
-    return [StoredMessage.model_validate(decoded(row, "message", "author")) for row in rows]
+    """A message is exact for its owner, whose model needs it so. Other agents get it with credentials masked."""
+    found = [StoredMessage.model_validate(decoded(row["message"], "message", "author")) for row in rows]
+    for stored, row in zip(found, rows, strict=True):
+        if row["shared"]:
+            stored.message = redact_data(stored.message)
+    return found

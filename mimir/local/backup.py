@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mimir.core import resources
 from mimir.core.errors import MimirError, Refused
-from mimir.local.database import LocalDatabase
-from mimir.local.files import write_private
+from mimir.local.database import AdminFailed, LocalDatabase
+from mimir.local.files import replacing, write_private
 
 log = logging.getLogger(__name__)
 
@@ -19,18 +19,17 @@ def dump(database: LocalDatabase, target: Path) -> None:
     """Write the whole database to `target`, and leave Neo4j stopped."""
     if not database.exists:
         raise Refused(f"There is no database in {database.home} to back up.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".mimir-") as scratch:
-        arguments = "database", "dump", "neo4j", f"--to-path={Path(scratch).absolute()}"
+
+    def write() -> None:
         database.stop()
-        try:
-            database.admin(*arguments)
-        except MimirError:  # after a crash, only a start can make the store whole
-            database.start()
-            database.stop()
-            database.admin(*arguments)
-        written = Path(scratch, "neo4j.dump")
-        written.chmod(0o600)
-        written.replace(target)
+        with replacing(target) as file:
+            database.admin("database", "dump", "neo4j", "--to-stdout", output=file)
+
+    try:
+        write()
+    except AdminFailed:  # after a crash, only a start can make the store whole
+        database.start()
+        write()
 
 
 def unpack(database: LocalDatabase, source: Path) -> None:

@@ -6,10 +6,11 @@ import re
 import secrets
 import shutil
 import subprocess
+import tempfile
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mimir.core.connection import Connection
 from mimir.core.errors import MimirError, Unavailable
@@ -32,6 +33,10 @@ class Ports(NamedTuple):
     @property
     def uri(self) -> str:
         return f"bolt://{LOOPBACK}:{self.bolt}"
+
+
+class AdminFailed(MimirError):
+    """A command of `neo4j-admin` failed."""
 
 
 class LocalDatabase:
@@ -80,19 +85,29 @@ class LocalDatabase:
         with exclusive(self.home, "neo4j"):
             return self._process.stop(STOP_SECONDS)
 
-    def admin(self, *arguments: str) -> None:
-        """Run a command of `neo4j-admin`."""
+    def admin(self, *arguments: str, output: IO[bytes] | None = None) -> None:
+        """Run a command of `neo4j-admin`. Its `output` is copied here, since Java ignores a full disk."""
         for name in ("", "conf"):
             (self.folder / name).mkdir(mode=0o700, exist_ok=True)
         (self.folder / "conf" / "neo4j.conf").touch()
         command = self._java("admin", "-XX:TieredStopAtLevel=1", "org.neo4j.cli.AdminTool", *arguments)
-        try:
-            done = subprocess.run(command, capture_output=True, env=self._environment(), cwd=self.folder)
-        finally:
-            (self.folder / "admin.args").unlink()
-        if done.returncode:
-            cause = _cause((done.stdout + done.stderr).decode(errors="replace"))
-            raise MimirError(f"Neo4j's `{' '.join(arguments[:2])}` failed: {cause}.")
+        with tempfile.TemporaryFile() as said:
+            try:
+                with subprocess.Popen(
+                    command,
+                    stdout=subprocess.PIPE if output else said,
+                    stderr=said,
+                    env=self._environment(),
+                    cwd=self.folder,
+                ) as process:
+                    if output and process.stdout:
+                        shutil.copyfileobj(process.stdout, output)
+            finally:
+                (self.folder / "admin.args").unlink()
+            if process.returncode:
+                said.seek(0)
+                cause = _cause(said.read().decode(errors="replace"))
+                raise AdminFailed(f"Neo4j's `{' '.join(arguments[:2])}` failed: {cause}.")
 
     @cached_property
     def _release(self) -> "Release":

@@ -61,7 +61,7 @@ def configured(editor: Editor, root: Path, command: list[str]) -> str | None:
 
 
 def configure(editor: Editor, root: Path, text: str) -> None:
-    replace_text((root / editor.file).resolve(), text)
+    replace_text(root / editor.file, text)
 
 
 def _added(

@@ -1,6 +1,7 @@
 """Asks git about a folder that need not be in a repository, on a machine that need not have git."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -17,3 +18,16 @@ def git(folder: Path, *arguments: str) -> str | None:
     except OSError:
         return None
     return None if done.returncode else os.fsdecode(done.stdout)
+
+
+def keep_out_of_git(path: Path) -> None:
+    """If a private file or folder is to lie in a checkout, list it in that checkout's own ignore file."""
+    places = git(path.parent, "rev-parse", "--show-prefix", "--git-path", "info/exclude")
+    if places is None or git(path.parent, "check-ignore", "--quiet", "--", path.name) is not None:
+        return
+    prefix, name = places.splitlines()
+    exclude = path.parent / name
+    exclude.parent.mkdir(exist_ok=True)
+    pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{prefix}{path.name}")
+    with exclude.open("ab") as file:
+        file.write(os.fsencode(f"\n{pattern}\n"))

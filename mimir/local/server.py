@@ -16,7 +16,7 @@ import mimir
 from mimir.core.connection import Connection
 from mimir.core.errors import MimirError, Unavailable
 from mimir.core.settings import Settings
-from mimir.local import backup
+from mimir.local import backup, revocations
 from mimir.local.database import LocalDatabase
 from mimir.local.files import exclusive, write_private
 from mimir.local.process import LOOPBACK, PidFile, free_ports, reply, wait_until
@@ -93,6 +93,10 @@ class LocalServer:
                 raise MimirError("`mimir serve` is using the database: stop it first.")
             backup.unpack(self.database, source)
             self._process.stop(STOP_SECONDS)
+            if not revocations.remember(self.database):
+                log.warning(
+                    "The replaced database cannot say which keys were revoked, so all are: make new ones."
+                )
             return backup.swap_in(self.database)
 
     @contextmanager
@@ -168,6 +172,7 @@ class LocalServer:
         if not (connection := configured_connection(self.settings)):
             backup.before_migrating(self.database)
             connection = self.database.start()
+            revocations.apply(self.home, connection)
         database = wanted_database(self.settings)
         return connection, Record(host, self._port(host), database, connection.uri, self._admin_key())
 

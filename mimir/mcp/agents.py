@@ -5,17 +5,17 @@ import logging
 import time
 from contextlib import suppress
 
-from pydantic import SecretStr
-
+from mimir.client.agent_key import AgentKey
 from mimir.client.clients import AsyncClient, Client
 from mimir.client.indexing.indexer import Indexer
+from mimir.client.repositories import check_repository
 from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.keys import IssuedKey
+from mimir.core.keys import Key
 from mimir.core.roles import PLANNERS, AgentType, Role
 from mimir.core.settings import Settings
 from mimir.core.workflow import Lease
 
-_KEY_SECONDS = 12 * 3600
+_KEY_SPARE_SECONDS = 600  # for the call that is under way when the key is due for renewal
 _RETRY_SECONDS = 20
 _GOODBYE_SECONDS = 5
 
@@ -51,11 +51,12 @@ class LocalAgent(Agent):
         super().__init__(role, AsyncClient(settings=settings, retry_seconds=_RETRY_SECONDS))
         self.lease_seconds = lease_seconds
         self._owner = self.client
+        self._blocking = Client(settings=settings, retry_seconds=_RETRY_SECONDS)
         self._indexer = Indexer(Client(settings=settings))
-        self._name = name
+        self._key = AgentKey(self._owner, name, Role(role))
+        self._given: Key | None = None
         self._idle_seconds = idle_seconds
-        self._key: IssuedKey | None = None
-        self._key_good_until = self._last_call = 0.0
+        self._last_call = 0.0
         self._signing_in = asyncio.Lock()
         self._held: dict[asyncio.Task[None], Lease] = {}
 
@@ -82,26 +83,22 @@ class LocalAgent(Agent):
                     keeping.cancel()
                     with suppress(MimirError):  # it may have ended since its last renewal
                         await self.client.task_release(lease.task_id, lease.token, "The MCP session ended.")
-                if self._key:
-                    with suppress(MimirError):
-                        await self._owner.key_revoke(self._key.id)
+                await self._key.revoke()
 
     async def _sign_in(self) -> None:
         """Swap a planner's key for one of the agent's own, and that for a new one well before it expires."""
         async with self._signing_in:
-            if time.time() < self._key_good_until:
-                return
-            role, given = Role(self.role), await self._owner.me()
+            if self._given is None:
+                await asyncio.to_thread(check_repository, self._blocking)
+                self._given = await self._owner.me()
+            role, given = Role(self.role), self._given
             if given.role in PLANNERS:
-                self._key = await self._owner.key_create(self._name, role, expires_in_seconds=_KEY_SECONDS)
-                settings = self._owner.settings.model_copy(update={"key": SecretStr(self._key.secret)})
-                self.client = AsyncClient(settings=settings, retry_seconds=_RETRY_SECONDS)
+                self.client = await self._key.client(_KEY_SPARE_SECONDS)
             elif given.role is not role:
                 message = (
                     f"MIMIR_KEY is a {given.role} key: start this server as `mimir mcp --role {given.role}`."
                 )
                 raise Refused(message, Code.FORBIDDEN)
-            self._key_good_until = time.time() + _KEY_SECONDS / 2
 
     async def _keep(self, lease: Lease) -> None:
         """Renew a lease until it ends. That of an agent which has gone quiet is left to run out."""

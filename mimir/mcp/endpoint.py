@@ -12,7 +12,8 @@ from mimir.api.authentication import bearer
 from mimir.api.endpoint import failure
 from mimir.client.clients import AsyncClient
 from mimir.core import limits
-from mimir.core.errors import MimirError
+from mimir.core.connection import is_loopback
+from mimir.core.errors import Code, MimirError, Refused
 from mimir.core.settings import Settings
 from mimir.mcp.agents import Agent
 
@@ -21,6 +22,7 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         try:
+            _check_origin(request)
             graph = await request.app.state.authenticator.graph(request.headers)
         except MimirError as error:
             await failure(error)(scope, receive, send)
@@ -40,12 +42,20 @@ class McpEndpoint:
                 await manager.handle_request(scope, receive, send)
 
 
+def _check_origin(request: Request) -> None:
+    """MCP's specification asks for this, against DNS rebinding. Only a browser sends an Origin."""
+    if (origin := request.headers.get("origin")) is not None and not (
+        origin == f"{request.url.scheme}://{request.url.netloc}" and is_loopback(request.url.hostname or "")
+    ):
+        raise Refused("/mcp takes no request from a web page of another origin.", Code.FORBIDDEN)
+
+
 class _InProcessClient(AsyncClient):
     """Goes through /graphql with the agent's own key, as any client does, but over no socket."""
 
     def __init__(self, app: ASGIApp, key: str, project: str) -> None:
         super().__init__(
-            settings=Settings.model_validate({"url": "http://mimir", "key": key, "project": project})
+            settings=Settings.model_validate({"url": "http://localhost", "key": key, "project": project})
         )
         self._app = app
 

@@ -1,6 +1,13 @@
-// The project's whitelist.
-MATCH (w:MimirWhitelist {project: $project, id: $project})
-RETURN w {
-  .root, .checkout, .include, .exclude, .skipped, .fileCount, .lineCount, .symbolCount, .complete,
-  indexedAt: toString(w.indexedAt)
+// The project's whitelist, and what its scans must skip as private.
+OPTIONAL MATCH (w:MimirWhitelist {project: $project, id: $project})
+OPTIONAL MATCH (p:MimirProject {id: $project})
+RETURN {
+  root: w.root, checkout: w.checkout, include: w.include, exclude: w.exclude, skipped: w.skipped,
+  fileCount: w.fileCount, lineCount: w.lineCount, symbolCount: w.symbolCount, complete: w.complete,
+  indexedAt: toString(w.indexedAt),
+  privateFiles: p.privateFiles,
+  privateDigests: COLLECT {
+    MATCH (n:MimirNote {project: $project}) WHERE n.id IS NOT NULL AND n.privateDigest IS NOT NULL
+    RETURN DISTINCT n.privateDigest
+  }
 } AS whitelist

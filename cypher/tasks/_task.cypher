@@ -1,6 +1,7 @@
 // Task `t` as `task`, holding only what $view may see.
 WITH *, t {
   .id, .title, .description, .requirements, .status, .stage, .priority, .workerRole, .shareCriteria,
+  .allowEmpty, .answers,
   .maxRetries, .triesSpent, .reviewsLapsed, .attemptNumber, .position, .version,
   createdAt: toString(t.createdAt),
   updatedAt: toString(t.updatedAt),
@@ -22,5 +23,6 @@ WITH *, t {
   workerOutput: CASE WHEN $view <> 'WORKER' OR t.status = 'done' THEN t.workerOutput END,
   qcRole: CASE WHEN $view <> 'WORKER' THEN t.qcRole END,
   question: CASE WHEN $view = 'PM' THEN t.question END,
+  remarks: CASE WHEN $view = 'PM' THEN t.remarks END,
   metadata: CASE WHEN $view = 'PM' THEN t.metadata END
 } AS task

@@ -4,7 +4,8 @@ SET t.lastAttempt = t.lastAttempt + 1, t.queue = null, t.version = t.version + 1
 CREATE (t)<-[:OF]-(a:MimirAttempt {
   project: $project, taskId: t.id, id: t.lastAttempt, stage: $stage, attemptNumber: t.attemptNumber,
   agent: $actor, outcome: 'running', startedAt: $now,
-  token: $token, leaseSeconds: $seconds, expiresAt: $now + duration({seconds: $seconds})
+  token: $token, agentToken: $agentToken,
+  leaseSeconds: $seconds, expiresAt: $now + duration({seconds: $seconds})
 })
 FOREACH (f IN [(t)-[:TOUCHES]->(touched:MimirFile) WHERE $stage = 'work' | touched] | CREATE (t)-[:HOLDS]->(f))
 RETURN a {.taskId, .token, .stage, .attemptNumber, attempt: a.id, title: t.title, expiresAt: toString(a.expiresAt)} AS lease

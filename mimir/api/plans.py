@@ -24,8 +24,13 @@ async def plan_export(graph: Graph) -> dict[str, Any]:
 
 
 @mutation(PLANNERS)
-async def plan_import(graph: Graph, plan: dict[str, Any], dry_run: bool = False) -> ImportReport:
-    """Add a plan in Mimir's format, all or nothing. Repeating it makes no duplicates and undoes no progress."""
+async def plan_import(
+    graph: Graph, plan: dict[str, Any], dry_run: bool = False, repair: bool = False
+) -> ImportReport:
+    """Add a plan in Mimir's format, all or nothing. Repeating it makes no duplicates and undoes no progress.
+
+    A link to nothing, or one that closes a circle, is refused. With `repair` it is dropped and reported.
+    """
     count = len(tasks) if isinstance(tasks := plan.get("tasks"), list) else 0
     if count > limits.IMPORT_TASKS:
         message = f"One import takes {limits.IMPORT_TASKS:,} tasks, not {count:,}: send the plan in parts."
@@ -35,7 +40,7 @@ async def plan_import(graph: Graph, plan: dict[str, Any], dry_run: bool = False)
 
     async def work(tx: Transaction) -> ImportReport:
         tx.dry_run = dry_run
-        return await importing.import_plan(tx, await asyncio.to_thread(Plan.parse, plan))
+        return await importing.import_plan(tx, await asyncio.to_thread(Plan.parse, plan), strict=not repair)
 
     try:
         return await graph.write(work, ImportReport, limits.LONG_QUERY_SECONDS)

@@ -2,7 +2,7 @@
 
 from mimir.api.fields import mutation, query
 from mimir.core.errors import Refused
-from mimir.core.model import Count, Id, Page, PageSize
+from mimir.core.model import Count, Id, Ids, Page, PageSize
 from mimir.core.projects import Project, ProjectPatch, ProjectSettings
 from mimir.core.roles import ADMINS, EVERYONE, PLANNERS
 from mimir.graph import projects as store
@@ -34,6 +34,13 @@ async def project_update(
 ) -> Project:
     """Change the project's settings."""
     await store.update(tx, patch.given(), expected_version)
+    return await store.get(tx)
+
+
+@mutation(PLANNERS)
+async def project_bind(tx: Transaction, fingerprints: Ids) -> Project:
+    """Record that a repository with these fingerprints belongs to the project."""
+    await store.bind(tx, fingerprints)
     return await store.get(tx)
 
 

@@ -33,7 +33,8 @@ async def task_retry(
 ) -> Task:
     """Send a task back to the stage where it stopped, with at least `tries` left.
 
-    An answer is added to the feedback, or for a reviewer to the criteria.
+    An answer reaches every later attempt: in the feedback, or for a reviewer in the criteria. A cancelled task
+    comes back with the subtasks that went with it.
     """
     await steering.retry(tx, id, answer, tries)
     return await tasks.get(tx, id)
@@ -71,9 +72,9 @@ async def task_decline(tx: Transaction, id: Id, feedback: Title) -> Task:
 
 
 @mutation(PLANNERS)
-async def task_close(tx: Transaction, id: Id, output: Text | None = None) -> Task:
-    """Mark a task done by hand."""
-    await steering.close(tx, id, output)
+async def task_close(tx: Transaction, id: Id, output: Text | None = None, merge: bool | None = None) -> Task:
+    """Mark a task done by hand. If its change is not merged, `merge` must say whether to merge it first."""
+    await steering.close(tx, id, output, merge)
     return await tasks.get(tx, id)
 
 

@@ -108,7 +108,7 @@ async def task_heartbeat(tx: Transaction, id: Id, token: Id) -> Lease:
 async def task_submit(
     tx: Transaction, id: Id, token: Id, output: Text, change: Change | None = None
 ) -> Standing:
-    """Hand in the work."""
+    """Hand in the work. Credentials in the output are masked."""
     return await workflow.submit(tx, id, token, output, change)
 
 
@@ -138,6 +138,12 @@ async def task_release(
 async def task_ask(tx: Transaction, id: Id, token: Id, question: Title) -> Standing:
     """Give a task to the PM with a question."""
     return await workflow.ask(tx, id, token, question)
+
+
+@mutation(EVERYONE)
+async def task_remark(tx: Transaction, id: Id, token: Id, text: Title) -> Standing:
+    """Leave the PM a remark on a task, such as where work is kept. The token of an ended lease will do."""
+    return await workflow.remark(tx, id, token, text)
 
 
 def _usual_stage(graph: Graph) -> Stage:

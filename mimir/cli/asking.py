@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from mimir.cli.output import harmless, say
+from mimir.cli.output import say
+from mimir.core.text import harmless
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take every answer for yes.")]
 

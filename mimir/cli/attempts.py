@@ -10,8 +10,9 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.options import TaskId
-from mimir.cli.output import AsJson, harmless, print_json, say
+from mimir.cli.output import AsJson, print_json, say
 from mimir.core.errors import Code, Refused
+from mimir.core.text import harmless
 from mimir.core.workflow import Attempt, Outcome
 from mimir.runner.places import Places
 
@@ -79,7 +80,7 @@ def logs(
 
 
 def diff(id: TaskId, number: Try = None, as_json: AsJson = False) -> None:
-    """Show the change that was submitted for a task under `mimir work --merge`.
+    """Show the change that was submitted for a task.
 
     Example: `mimir diff 12`
     """

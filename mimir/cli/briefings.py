@@ -8,9 +8,10 @@ import typer
 from mimir.cli import session
 from mimir.cli.contexts import View
 from mimir.cli.options import TaskId, given
-from mimir.cli.output import AsJson, harmless, print_json, print_table, say
+from mimir.cli.output import AsJson, print_json, print_table, say
 from mimir.core.packing import Packed
 from mimir.core.reading import ReadRequest, TaskPart, line_range
+from mimir.core.text import harmless
 from mimir.core.views import Level
 
 Budget = Annotated[int | None, typer.Option(help="The most tokens to print; else 8,000.")]

@@ -8,11 +8,12 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.options import TaskId, given
-from mimir.cli.output import AsJson, harmless, print_json, print_table, report, say
+from mimir.cli.output import AsJson, print_json, print_table, report, say
 from mimir.client.contexts import ContextOperations
 from mimir.client.sending import Sender
 from mimir.core.contexts import ContextOptions, agent_type_named
 from mimir.core.contexts import scope as scope_of
+from mimir.core.text import harmless
 from mimir.core.validation import TARGET, ProjectValidation, Validation, sum_up
 
 View = Annotated[str | None, typer.Option("--role", help="pm, worker or qc; else the key's own.")]

@@ -8,9 +8,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from mimir.cli.output import harmless
 from mimir.cli.progress import tally
-from mimir.core.text import one_line
+from mimir.core.text import harmless, one_line
 from mimir.core.workflow import Lease, Outcome, Progress
 from mimir.runner.reports import Step
 

@@ -42,7 +42,7 @@ def index(
     """
     from mimir.client.indexing.indexer import Indexer
 
-    client = session.client()
+    client = session.client(uses_repository=True)
     if (listing or skipped) and (folder or include or exclude or add or remove or watch):
         raise Refused("--list and --skipped do not scan: give them with no folder and no wildcards.")
     if listing:

@@ -12,20 +12,26 @@ import typer
 from mimir.cli import session
 from mimir.cli.asking import Yes, agreed
 from mimir.cli.index import describe_scan, progress_bar
-from mimir.cli.output import AsJson, harmless, print_json, say
+from mimir.cli.output import AsJson, print_json, say
 from mimir.cli.plans import describe_import
 from mimir.cli.sync import describe_sync
 from mimir.client import syncing
 from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
 from mimir.client.indexing.scan import ScanReport
+from mimir.client.private_files import keep_private
+from mimir.client.repositories import is_free_for
 from mimir.core.errors import Refused
 from mimir.core.plans.reading import read_plan
+from mimir.core.plans.writing import SYNCED_FILE
 from mimir.core.projects import check_project_id
 from mimir.core.roles import AgentType
 from mimir.core.settings import FILE_NAME
+from mimir.core.text import harmless
 from mimir.local import editors, repository
 from mimir.local.editors import Editor
+from mimir.local.fingerprints import Checkout
+from mimir.local.test_commands import TestCommand, find_test_command
 
 
 def init(
@@ -35,7 +41,7 @@ def init(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Set up this repository: name its project, index it, import its plans and connect your coding tools.
+    """Set up this repository: name its project, index it, import its plans, find its tests and connect your tools.
 
     Repeating it is safe. It exits with 1 if it had to pass over a file.
 
@@ -47,15 +53,18 @@ def init(
     name = _project_name(root)
     setup = _Setup(session.client(project=name), root, yes, say if as_json else _show)
     repository.name_project(root, name)
+    setup.client.project_bind(Checkout(root).register())
     setup.tell(f"The project is {name}, as {root / FILE_NAME} says.")
     scan = setup.index()
 
     # That file already holds what was imported, and has the team's later edits.
-    if (root / syncing.FILE_NAME).exists():
-        setup.attempt(syncing.FILE_NAME, setup.sync)
+    if (root / SYNCED_FILE).exists():
+        setup.attempt(SYNCED_FILE, setup.sync)
     else:
         for found in repository.find_plans(root):
             setup.attempt(found.path.relative_to(root).as_posix(), partial(setup.import_plan, found))
+    if repository.in_git(root) and (tests := find_test_command(root)):
+        setup.attempt(FILE_NAME, partial(setup.set_check, tests))
     command = editors.command(name, role.lower())
     for editor in [] if no_mcp else mcp or Editor:
         setup.attempt(editor.file, partial(setup.connect, editor, command))
@@ -77,13 +86,19 @@ def _show(text: str) -> None:
 
 
 def _project_name(root: Path) -> str:
-    """The name that was given, or else the folder's, unless another project has that."""
-    settings = session.settings()
+    """The name that was given, or else that in mimir.toml or the folder's, unless another repository has it."""
+    settings, client = session.settings(), session.client(project=None)
     given = settings.project if settings.origin("project") in ("flag", "MIMIR_PROJECT") else None
-    if name := given or repository.named_project(root) or session.client().me().project:
-        return check_project_id(name)
-    client, stem = session.client(), repository.name_for(root)
-    taken = {project.id for project in client.each(client.projects)}
+    if given:
+        return check_project_id(given)
+    named = repository.named_project(root)
+    if named and is_free_for(session.client(project=check_project_id(named)), root):
+        return named
+    if own := Client(settings=settings.model_copy(update={"project": None})).me().project:
+        return own
+    if named:
+        say(f"The project {named} belongs to another repository, so this one gets a project of its own.")
+    stem, taken = named or repository.name_for(root), {it.id for it in client.each(client.projects)}
     return next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
 
 
@@ -123,10 +138,20 @@ class _Setup:
         ids = f", with {found.prefix} before each id" if found.prefix else ""
         if not self._agreed(f"Import {path} ({len(reading.plan.tasks):,} tasks{ids})?"):
             return "declined"
-        result = self.client.plan_import(reading.plan)
+        result = self.client.plan_import(reading.plan, repair=reading.needs_repair)
+        keep_private(self.client, found.path)
         result.repairs[:0] = reading.repairs
         self.tell(f"From {path}{ids}:\n{describe_import(result)}")
         return "imported"
+
+    def set_check(self, tests: TestCommand, path: str) -> str:
+        if "check" in repository.work_settings(self.root):
+            return "unchanged"
+        if not self._agreed(f"Merge only what passes `{tests.check}`?"):
+            return "declined"
+        repository.add_work_settings(self.root, {name: it for name, it in tests._asdict().items() if it})
+        self.tell(f"A change must pass `{tests.check}` as merged, as {path} says.")
+        return "written"
 
     def connect(self, editor: Editor, command: list[str], path: str) -> str:
         if (text := editors.configured(editor, self.root, command)) is None:

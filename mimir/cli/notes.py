@@ -10,6 +10,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Expect, Limit, Share, fetch, given, print_page, roles_named, text_of
 from mimir.cli.output import AsJson, report
+from mimir.client.private_files import keep_private
 from mimir.core.errors import Refused
 from mimir.core.notes import NewNote, Note, NoteKind, NotePatch
 
@@ -41,12 +42,12 @@ def add(
     Example: `mimir note add --kind decision --title "Sessions live in cookies" --task login --share worker`
     """
     content = text_of(text, file) or ""
-    if file and not content.strip():
-        raise Refused(f"{file} is empty, so no note was added.")
     fields = {"id": id, "kind": kind, "title": title or _title(content, file), "text": content}
     note = session.client().note_create(
         NewNote.parse(fields | {"sharedWith": roles_named(share) or []}), tasks or ()
     )
+    if file and note.is_private:
+        keep_private(session.client(), file)
     report(note, f"Added {note.kind} {note.id}" + (f" to {', '.join(tasks)}." if tasks else "."), as_json)
 
 
@@ -129,6 +130,8 @@ def update(
         given(kind=kind, title=title, text=text_of(text, file), sharedWith=roles_named(share))
     )
     note = session.client().note_update(id, patch, expected_version=expected_version)
+    if file and note.is_private:
+        keep_private(session.client(), file)
     report(note, f"Note {note.id} is at version {note.version}.", as_json)
 
 

@@ -39,7 +39,9 @@ def roles_named(names: list[str] | None) -> list[str] | None:
 def text_of(text: str | None, file: Path | None) -> str | None:
     if text is not None and file is not None:
         raise Refused("Give the text or a file, not both.")
-    return read_text(file) if file else text
+    if file and not (text := read_text(file)).strip():
+        raise Refused(f"{'Standard input' if str(file) == '-' else file} is empty, so nothing was changed.")
+    return text
 
 
 def json_of(text: str | None, source: str) -> Any:

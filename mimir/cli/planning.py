@@ -10,11 +10,13 @@ import typer
 from mimir.cli import session
 from mimir.cli.asking import Yes, agreed
 from mimir.cli.changes import in_full
-from mimir.cli.output import AsJson, harmless, report, say
+from mimir.cli.output import AsJson, report, say
 from mimir.client.applying import apply, exported
+from mimir.client.private_files import keep_private
 from mimir.core.errors import Refused
 from mimir.core.plans.snapshots import changes, snapshot
 from mimir.core.settings import DEFAULT_PROJECT
+from mimir.core.text import harmless
 from mimir.local.repository import find_root
 
 _MOST_OUTLINE_TOKENS = 20_000
@@ -69,6 +71,7 @@ def plan(
             apply(client, current, before, proposal.records)
         except Refused as refusal:  # the project moved on while the agent was thinking
             raise Refused(f"{refusal} {reuse}", refusal.code) from None
+        keep_private(client, spec)
         outcome = f"Changes stored: {len(difference):,}."
     report({"applied": applied, "changes": difference, "kept": proposal.kept}, outcome, as_json)
     if offered and not applied:

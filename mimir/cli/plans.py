@@ -9,6 +9,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import json_of
 from mimir.cli.output import AsJson, print_json, report
+from mimir.client.private_files import keep_private
 from mimir.core.batches import Operation
 from mimir.core.decoding import read_text
 from mimir.core.model import Model
@@ -36,7 +37,9 @@ def import_plan(
     Example: `mimir import .taskmaster/tasks/tasks.json --dry-run`
     """
     reading = read_plan(file, format=format, tag=tag, prefix=prefix)
-    result = session.client().plan_import(reading.plan, dry_run=dry_run)
+    result = session.client().plan_import(reading.plan, dry_run=dry_run, repair=reading.needs_repair)
+    if not dry_run:
+        keep_private(session.client(), file)
     result.repairs[:0] = reading.repairs
     report({"format": reading.format} | result.dump(), describe_import(result), as_json)
 

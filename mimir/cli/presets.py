@@ -13,8 +13,9 @@ from mimir.cli.output import AsJson, report, say
 from mimir.core.compositions import OwnerKind, View
 from mimir.core.decoding import read_text
 from mimir.core.errors import Refused
-from mimir.core.presets import FILE_NAME, OnMissing, ViewPreset
+from mimir.core.presets import FILE_NAME, OnMissing, ViewPreset, merged_toml
 from mimir.core.reading import line_range
+from mimir.local.files import link_target, replace_text
 
 app = typer.Typer(help="Saved compositions. Show or edit one with `mimir compose ... --of preset`.")
 views = typer.Typer(help="Named views for types of file.")
@@ -82,7 +83,7 @@ def delete(name: str, as_json: AsJson = False) -> None:
 
 @app.command()
 def export(file: File = Path(FILE_NAME), as_json: AsJson = False) -> None:
-    """Write every preset to a TOML file, to commit with the code.
+    """Write every preset to a TOML file, to commit with the code. Its comments and its other presets stay.
 
     Example: `mimir preset export`
     """
@@ -91,11 +92,16 @@ def export(file: File = Path(FILE_NAME), as_json: AsJson = False) -> None:
         raise Refused("The project has no presets, so nothing was written: `mimir preset save` makes one.")
     if str(file) == "-":
         return report({"toml": text}, text.rstrip("\n"), as_json)
+    earlier = read_text(file) if link_target(file).exists() else ""
     try:
-        file.write_bytes(text.encode())
-    except OSError as error:
-        raise Refused(f"Cannot write {file}: {error.strerror}.") from None
-    return report({"path": str(file)}, f"Wrote {file}.", as_json)
+        text, kept, changed = merged_toml(earlier, text)
+    except Refused as refusal:
+        raise Refused(f"{file} was left as it is. {refusal}") from None
+    replace_text(file, text)
+    lines = [f"Wrote {file}."]
+    lines += [f"Changed in it: {', '.join(changed)}."] if changed else []
+    lines += [f"Kept, though the project lacks them: {', '.join(kept)}."] if kept else []
+    return report({"path": str(file), "changed": changed, "kept": kept}, "\n".join(lines), as_json)
 
 
 @app.command("import")

@@ -6,9 +6,10 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.options import TaskId
-from mimir.cli.output import AsJson, harmless, report
+from mimir.cli.output import AsJson, report
 from mimir.core.events import Event
 from mimir.core.tasks import Status
+from mimir.core.text import harmless
 from mimir.core.workflow import Progress
 
 

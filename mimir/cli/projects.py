@@ -52,7 +52,11 @@ def show(as_json: AsJson = False) -> None:
     Example: `mimir --project shop project show`
     """
     project = session.client().project()
-    report(project, record_text({"id": project.id} | without_empty(project)), as_json)
+    report(
+        project,
+        record_text({"id": project.id} | without_empty(project.patched({"fingerprints": None}))),
+        as_json,
+    )
 
 
 @app.command()
@@ -67,6 +71,12 @@ def update(
         bool | None, typer.Option(help="Whether tasks may share a file at once.")
     ] = None,
     default_view: Annotated[View | None, typer.Option(help="How a newly composed file is shown.")] = None,
+    private_files: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--private-file", help='A file for the index to skip, in place of the list; "" empties it.'
+        ),
+    ] = None,
     metadata: MetadataJson = None,
     expected_version: Expect = None,
     as_json: AsJson = False,
@@ -80,6 +90,7 @@ def update(
         approveMerges=approve_merges,
         allowFileOverlap=allow_file_overlap,
         defaultView=default_view,
+        privateFiles=private_files,
     )
     texts = given(title=title, description=description, metadata=json_of(metadata, "--metadata"))
     project = session.client().project_update(

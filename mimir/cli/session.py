@@ -16,7 +16,12 @@ def settings(**overrides: Any) -> Settings:
 
 
 @cache
-def client(**overrides: Any) -> "Client":
+def client(*, uses_repository: bool = False, **overrides: Any) -> "Client":
+    """A client for this folder's project, or with `project` for one that the command names."""
     from mimir.client.clients import Client
+    from mimir.client.repositories import check_repository
 
-    return Client(settings=settings(**overrides))
+    made = Client(settings=settings(**overrides))
+    if "project" not in overrides:
+        check_repository(made, also_unnamed=uses_repository)
+    return made

@@ -7,11 +7,11 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId
 from mimir.cli.output import AsJson, report, say
-from mimir.core.tasks import NewTask, Task
+from mimir.core.tasks import NewTask, Stage, Task
 
 app = typer.Typer()
 
-Reason = Annotated[str, typer.Option(help="Kept with the attempt that this ends.")]
+Reason = Annotated[str, typer.Option(help="Kept in the task's remarks.")]
 
 
 @app.command()
@@ -80,15 +80,20 @@ def decline(id: TaskId, feedback: str, as_json: AsJson = False) -> None:
 def close(
     id: TaskId,
     output: Annotated[str | None, typer.Option(help="What its dependents should know.")] = None,
+    merge: Annotated[
+        bool | None,
+        typer.Option("--merge/--no-merge", help="Merge its submitted change first, or leave that out."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Mark a task done by hand.
 
     Example: `mimir task close 12`
     """
-    _report(session.client().task_close(id, output), as_json)
-    if (submission := session.client().task_submission(id)) and submission.change:
-        say(f"Closing merges nothing: its change is on {submission.change.branch or submission.change.head}.")
+    task = session.client().task_close(id, output, merge=merge)
+    _report(task, as_json)
+    if task.stage is Stage.MERGE:
+        say("It is done once a run of `mimir work` that reviews has merged it.")
 
 
 @app.command()

@@ -9,22 +9,33 @@ from mimir.cli import session
 from mimir.cli.changes import brief, summary
 from mimir.cli.output import AsJson, report
 from mimir.client import syncing
+from mimir.client.repositories import check_repository
+from mimir.core.errors import Refused
 from mimir.core.plans.merging import Side
+from mimir.core.plans.writing import SYNCED_FILE
 from mimir.local.repository import find_root
 
 
 def sync(
-    file: Annotated[Path | None, typer.Option(help=f"Else {syncing.FILE_NAME}, beside mimir.toml.")] = None,
+    file: Annotated[Path | None, typer.Option(help=f"Else {SYNCED_FILE}, beside mimir.toml.")] = None,
     prefer: Annotated[Side | None, typer.Option(help="The side that wins each conflict.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report it, and write nothing.")] = False,
+    restore: Annotated[
+        bool,
+        typer.Option("--restore", help="First bring back what the last sync removed. Repeat to go further."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Keep the plan in a file for git: each side gets the other's changes. Exits with 1 on a conflict.
 
     Example: `git pull && mimir sync`
     """
-    path = file or find_root() / syncing.FILE_NAME
-    result = syncing.sync(session.client(), path, session.settings().home, prefer=prefer, dry_run=dry_run)
+    if restore and dry_run:
+        raise Refused("Give --restore or --dry-run, not both.")
+    client, path = session.client(uses_repository=True), file or find_root() / SYNCED_FILE
+    result = syncing.sync(client, path, client.settings.home, prefer=prefer, dry_run=dry_run, restore=restore)
+    if not dry_run:
+        check_repository(client, also_unnamed=True)  # a project that this sync has made is this repository's
     report(result, describe_sync(result, dry_run), as_json)
     if result.conflicts:
         raise typer.Exit(1)
@@ -38,6 +49,12 @@ def describe_sync(result: syncing.SyncReport, dry_run: bool = False) -> str:
     for place, changes in (("the graph", result.to_graph), (name, result.to_file)):
         if changes:
             lines += [f"{verb} in {place}:", *summary(changes)]
+    for kept in result.kept:
+        lines.append(
+            "`mimir sync --restore` brings back what that removed or replaced in the graph."
+            if kept.suffix == ".json"
+            else f"The file as it was is kept in {kept}."
+        )
     for it in result.conflicts:
         subject = f"{it.kind} {it.id}" + (f", {it.field}" if it.field else "")
         lines.append(f"Conflict in {subject}: the file has {brief(it.file)}, the graph {brief(it.graph)}.")

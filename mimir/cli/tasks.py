@@ -28,6 +28,7 @@ Files = Annotated[list[str] | None, typer.Option("--file", help="A path that it 
 Share = Annotated[
     bool | None, typer.Option("--share-criteria/--hide-criteria", help="Let workers read them.")
 ]
+AllowEmpty = Annotated[bool | None, typer.Option(help="Whether it can be done without changing a file.")]
 Retries = Annotated[int | None, typer.Option(help="Tries after the first; else 2.")]
 
 
@@ -47,6 +48,7 @@ def add(
     qc_role: Text = None,
     max_retries: Retries = None,
     share_criteria: Share = None,
+    allow_empty: AllowEmpty = None,
     metadata: MetadataJson = None,
     as_json: AsJson = False,
 ) -> None:
@@ -75,6 +77,7 @@ def update(
     qc_role: Text = None,
     max_retries: Retries = None,
     share_criteria: Share = None,
+    allow_empty: AllowEmpty = None,
     metadata: MetadataJson = None,
     expected_version: Expect = None,
     as_json: AsJson = False,
@@ -132,11 +135,15 @@ def show(id: TaskId, as_json: AsJson = False) -> None:
     """
     task = session.client().task(id)
     hidden = {"position", "shareCriteria", "reviewsLapsed", "triesSpent"}
+    hidden |= set() if task.allow_empty else {"allowEmpty"}
+    texts = {"answers": "\n".join(map(str, task.answers)), "remarks": "\n".join(task.remarks)}
     if task.original_requirements == task.requirements:
         hidden.add("originalRequirements")
     report(
         task,
-        record_text({name: it for name, it in without_empty(task).items() if name not in hidden}),
+        record_text(
+            {name: texts.get(name, it) for name, it in without_empty(task).items() if name not in hidden}
+        ),
         as_json,
     )
 

@@ -16,8 +16,11 @@ from mimir.core.errors import MimirError
 from mimir.core.plans.writing import as_data
 from mimir.core.settings import Settings
 from mimir.local import uninstall as local
+from mimir.local.files import write_private
+from mimir.local.git import keep_out_of_git
 from mimir.local.server import LocalServer
 from mimir.local.settings import LocalSettings
+from mimir.runner.worktrees import save_abandoned
 
 
 def uninstall(
@@ -40,12 +43,14 @@ def uninstall(
     server, made = LocalServer(settings), local.made(settings.home, cache)
     listing = "\n".join(map(_describe, made))
     if dry_run or not made:
-        result = {"made": made, "exported": [], "removed": False}
+        result = {"made": made, "exported": [], "kept": [], "removed": False}
         return report(result, listing or "There is nothing to remove.", as_json)
 
     folder = (export_to or Path(f"mimir-export-{datetime.now():%Y%m%d-%H%M%S}")).resolve()
     export = export and server.database.exists
-    if export and any(folder.is_relative_to(path) for each in made for path in each.paths):
+    if (export or local.only_copies(settings.home)) and any(
+        folder.is_relative_to(path) for each in made for path in each.paths
+    ):
         raise MimirError(f"{folder} would be removed too: choose another with --export-to.")
     say(listing)
     if not yes:
@@ -53,14 +58,19 @@ def uninstall(
             f"Export every project to {folder}, then remove these?" if export else "Remove these for good?"
         )
         typer.confirm(question, abort=True, err=True)
+    save_abandoned(settings.home, say)
     exported = _export(server, folder) if export else []
+    kept = local.rescue(settings.home, _private(folder, "kept")) if local.only_copies(settings.home) else []
     server.stop()
     local.remove(settings.home, cache)
     lines = [
         *(f"Exported {path}" for path in exported),
+        *(f"Kept {path}" for path in kept),
         "Removed. `pip uninstall mimir-graph` removes the command.",
     ]
-    return report({"made": made, "exported": exported, "removed": True}, "\n".join(lines), as_json)
+    return report(
+        {"made": made, "exported": exported, "kept": kept, "removed": True}, "\n".join(lines), as_json
+    )
 
 
 def _describe(made: local.Made) -> str:
@@ -83,10 +93,18 @@ def _export(server: LocalServer, folder: Path) -> list[Path]:
 def _export_one(settings: Settings, project: str, folder: Path) -> Path:
     with Client(settings=settings.model_copy(update={"project": project})) as client:
         plan = client.plan_export()
-    folder.mkdir(parents=True, exist_ok=True)
     name = quote(project, safe="")
     path = folder / f"{name}.json"
     while path.exists():  # an earlier export, or a project whose name differs only in case
         path = path.with_stem(f"{path.stem}_")
-    path.write_text(json.dumps(as_data(plan), ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+    write_private(_private(folder, path.name), json.dumps(as_data(plan), ensure_ascii=False, indent=2) + "\n")
     return path
+
+
+def _private(folder: Path, name: str) -> Path:
+    """A place in the export's folder, which git passes over. A folder that is made here is the user's alone."""
+    if not folder.exists():
+        folder.mkdir(mode=0o700, parents=True)
+        write_private(folder / ".gitignore", "*\n")
+    keep_out_of_git(folder / name)
+    return folder / name

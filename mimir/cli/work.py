@@ -13,15 +13,16 @@ from mimir.cli.output import AsJson, report, say
 from mimir.cli.progress import tally
 from mimir.cli.workflow import Speciality
 from mimir.core.errors import MimirError, Refused
-from mimir.core.roles import Role
 from mimir.core.settings import FILE_NAME, nearest_file
 from mimir.core.tasks import Status, TaskFilter
 from mimir.core.text import one_line
 from mimir.core.workflow import Outcome
+from mimir.local.repository import in_git
 from mimir.runner.reports import Step, Summary
 from mimir.runner.settings import WorkSettings
 
 if TYPE_CHECKING:
+    from mimir.runner.benches import Commands
     from mimir.runner.commands import Command
 
 _STATUSES = {"finished": 0, "limit": 0, "stuck": 1, "interrupted": 130}
@@ -35,11 +36,17 @@ def work(
     role: Annotated[Literal["worker", "qc"] | None, typer.Option(help="Else worker, or both roles.")] = None,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", help="Agents of each role; else 1.")] = None,
     merge: Annotated[
-        bool | None, typer.Option("--merge/--no-merge", help="Work in git worktrees, and merge what passes.")
+        bool | None,
+        typer.Option(
+            "--merge/--no-merge", help="Work in worktrees and merge, or in place; else merge, in git."
+        ),
     ] = None,
     branch: Annotated[str | None, typer.Option(help="Merge into this branch; else mimir/work.")] = None,
     setup: Annotated[str | None, typer.Option(help="A shell line that prepares each worktree.")] = None,
-    check: Annotated[str | None, typer.Option(help="A shell line that a merged result must pass.")] = None,
+    check: Annotated[
+        str | None,
+        typer.Option(help="A shell line that a change must pass as merged. It can be the only reviewer."),
+    ] = None,
     timeout: Annotated[int | None, typer.Option(help="Seconds for each command; else 3600.")] = None,
     budget: Annotated[int | None, typer.Option(help="Tokens for each briefing; else 8000.")] = None,
     max_tasks: Annotated[int | None, typer.Option(min=1, help="Stop after this many attempts.")] = None,
@@ -50,36 +57,53 @@ def work(
     """Run a command as a worker or a reviewer on each task, with its briefing on standard input.
 
     It stops when the plan is finished, or with status 1 when it is stuck.
-    Example: `mimir work --role worker -j 4 --merge -- codex exec --sandbox workspace-write -`
+    Example: `mimir work --role worker -j 4 -- codex exec --sandbox workspace-write -`
     """
     if sys.platform == "win32":
         raise MimirError("mimir work needs Linux or macOS: use WSL.")
     from mimir.runner.git import Git
-    from mimir.runner.merging import Merging
     from mimir.runner.team import Team
 
     flags = {"merge": merge, "branch": branch, "setup": setup, "check": check}
     settings = WorkSettings.load(
         None, jobs=jobs, timeout=timeout, budget=budget, **flags, **{role or "worker": command or None}
     )
-    if not settings.merge and (branch or setup or check):
-        raise Refused("--branch, --setup and --check need --merge.")
-    wanted = [role or "worker"] if role or command else ["worker", "qc"]
-    commands = {Role(it): found for it in wanted if (found := _command(settings, it))}
-    if not commands:
-        raise Refused(f"Give a command after --, or set {' and '.join(wanted)} under [work] in {FILE_NAME}.")
-    merging = None
-    if settings.merge:
-        merging = Merging(Git.around(Path.cwd()), _command(settings, "setup"), _command(settings, "check"))
+    merging = in_git(Path.cwd()) if settings.merge is None else settings.merge
+    if not merging and (branch or setup):
+        raise Refused(
+            "--branch and --setup are for worktrees, which need a git repository and no --no-merge."
+        )
+    commands = _commands(settings, role, given=bool(command), check_given=bool(check))
+    repository = Git.around(Path.cwd()) if merging else None
+    session.client(uses_repository=True)
 
-    for it, found in commands.items():
-        say(f"{it}: {one_line(str(found))}")
-    team = Team(commands, settings, merging, name, speciality, max_tasks)
+    for label, found in (("worker", commands.worker), ("qc", commands.reviewer), ("check", commands.check)):
+        if found:
+            say(f"{label}: {one_line(str(found))}")
+    team = Team(commands, settings, repository, name, speciality, max_tasks)
     with Display() as display:
         summary = asyncio.run(team.run(session.settings(), display))
     closing = "" if as_json else _closing(summary, display.steps, settings)
     report(summary.dump() | {"steps": display.steps}, closing, as_json)
     raise typer.Exit(_STATUSES[summary.stopped])
+
+
+def _commands(settings: WorkSettings, role: str | None, *, given: bool, check_given: bool) -> "Commands":
+    """A check reviews alone only where that was asked for, so that it never overtakes another run's reviewer."""
+    from mimir.runner.benches import Commands
+
+    both = role is None and (not given or (check_given and not settings.qc))
+    commands = Commands(
+        worker=_command(settings, "worker") if role != "qc" else None,
+        reviewer=_command(settings, "qc") if role == "qc" or both else None,
+        setup=_command(settings, "setup"),
+        check=_command(settings, "check"),
+        reviewing=(role == "qc" or both) and bool(settings.qc or settings.check),
+    )
+    if not (commands.worker or commands.reviewing):
+        wanted = {"worker": "worker", "qc": "qc or check", None: "worker and qc"}[role]
+        raise Refused(f"Give a command after --, or set {wanted} under [work] in {FILE_NAME}.")
+    return commands
 
 
 def _command(settings: WorkSettings, name: str) -> "Command | None":

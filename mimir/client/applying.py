@@ -1,6 +1,6 @@
 """Makes a project hold what a snapshot holds."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from mimir.client.clients import Client
@@ -26,12 +26,14 @@ def exported(client: Client) -> Plan:
         raise
 
 
-def apply(client: Client, plan: Plan, before: Snapshot, after: Snapshot) -> None:
+def apply(
+    client: Client, plan: Plan, before: Snapshot, after: Snapshot, complete: Callable[[Data], Data] = dict
+) -> None:
     """Change the project, last seen as `plan`, wherever `after` differs from `before`.
 
     Links are taken away first and added last, so that no state in between dangles or has a circle. Cancelling
     a task changes its subtasks too, so that comes last of all, from the deepest up. A record that someone has
-    changed since is refused.
+    changed since is refused. The new records are imported as a plan, which `complete` may add to.
     """
     tasks, notes = lift_notes(plan)
     stored = ((Kind.TASK, tasks), (Kind.NOTE, notes), (Kind.SUBGRAPH, plan.subgraphs))
@@ -42,7 +44,7 @@ def apply(client: Client, plan: Plan, before: Snapshot, after: Snapshot) -> None
     last = list(_updates(between, after, versions))
     if new := {key: record for key, record in after.items() if key not in before}:
         _send(client, first)
-        client.plan_import(document(new))
+        client.plan_import(complete(document(new)))
         _send(client, last)
     else:
         _send(client, first + last)

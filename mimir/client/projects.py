@@ -25,6 +25,10 @@ class ProjectOperations:
         return Call("projectUpdate", Project, patch=patch, expected_version=expected_version)
 
     @operation
+    def project_bind(self, fingerprints: list[str]) -> Call[Project]:
+        return Call("projectBind", Project, fingerprints=fingerprints)
+
+    @operation
     def project_delete(self, id: str) -> Call[Project]:
         """Delete this client's project. `id` must name it, as a safeguard."""
         return Call("projectDelete", Project, id=id)

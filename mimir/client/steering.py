@@ -37,8 +37,8 @@ class SteeringOperations:
         return Call("taskDecline", Task, id=id, feedback=feedback)
 
     @operation
-    def task_close(self, id: str, output: str | None = None) -> Call[Task]:
-        return Call("taskClose", Task, id=id, output=output)
+    def task_close(self, id: str, output: str | None = None, *, merge: bool | None = None) -> Call[Task]:
+        return Call("taskClose", Task, id=id, output=output, merge=merge)
 
     @operation
     def task_cancel(self, id: str, reason: str = "") -> Call[Task]:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from mimir.client.applying import apply, exported
+from mimir.client.applying import exported
 from mimir.client.clients import Client
+from mimir.client.trash import Trash
 from mimir.core.decoding import decode, read_text
 from mimir.core.errors import Code, Refused
 from mimir.core.model import Model
+from mimir.core.plans.editing import plan_text
 from mimir.core.plans.merging import Conflict, Side, merge
 from mimir.core.plans.reading import PlanFormat, parse_plan
 from mimir.core.plans.snapshots import (
@@ -23,14 +25,10 @@ from mimir.core.plans.snapshots import (
     redacted,
     snapshot,
 )
-from mimir.core.plans.writing import as_yaml
-from mimir.local.files import exclusive, replace_text, write_private
+from mimir.local.files import exclusive, link_target, replace_text, write_private
 from mimir.local.git import git
 
-FILE_NAME = "mimir-plan.yaml"
-
 _NOTHING: Snapshot = {SETTINGS: {}}
-_HEADER = "# The plan, kept in step by `mimir sync`. You can edit it, but comments are not kept.\n"
 
 
 class SyncReport(Model):
@@ -41,13 +39,23 @@ class SyncReport(Model):
     to_file: list[Change]
     conflicts: list[Conflict] = Field(description="Left as they are on both sides.")
     git_conflict_resolved: bool
+    kept: list[Path] = Field([], description="The files that hold what was removed or replaced.")
 
 
 def sync(
-    client: Client, path: Path, home: Path, *, prefer: Side | None = None, dry_run: bool = False
+    client: Client,
+    path: Path,
+    home: Path,
+    *,
+    prefer: Side | None = None,
+    dry_run: bool = False,
+    restore: bool = False,
 ) -> SyncReport:
     """Bring the changes that each side has had since their last sync, remembered in `home`, to the other."""
     with exclusive(home / "sync", "sync"):
+        link_target(path)
+        trash, kept = Trash(client, home), list[Path | None]()
+        restored = trash.restore() if restore else []
         plan = exported(client)
         whole = snapshot(plan)
         graph = redacted(whole)
@@ -55,7 +63,8 @@ def sync(
             (key, name) for key in whole for name, value in whole[key].items() if value != graph[key][name]
         }
         text = read_text(path) if path.exists() else None
-        resolved = _from_git(path) if text and "\n<<<<<<< " in f"\n{text}" else None
+        sides = _sides_in_git(path) if text and "\n<<<<<<< " in f"\n{text}" else None
+        resolved = _resolve(sides, path) if sides else None
         file = resolved or (_NOTHING if text is None else _parse(text, path))
         # Without the file or the project, the other side is not a list of deletions.
         remembered = text is not None and plan.project and _memory(client, path, home)
@@ -66,14 +75,16 @@ def sync(
             raise Refused(f"Nothing was synced, because with the changes in {path.name} {found[0]}.")
         written = redacted(merged.file)
         if not dry_run:
-            apply(client, plan, graph, merged.graph)
+            kept.append(trash.apply(plan, graph, merged.graph))
             if text is None or resolved or written != file:
-                _write(path, written, text)
+                kept.append(trash.keep_file(path.name, text) if text and prefer is Side.GRAPH else None)
+                _write(path, plan_text(document(written), *(sides[1:] if sides else [text or ""])), text)
             if plan.project or merged.graph != graph:
-                write_private(_memory(client, path, home), _text(redacted(merged.base)))
+                write_private(_memory(client, path, home), plan_text(document(redacted(merged.base))))
     return SyncReport(
         path=str(path),
-        to_graph=changes(graph, merged.graph),
+        to_graph=restored + changes(graph, merged.graph),
+        kept=list(filter(None, kept)),
         to_file=changes(file, written),
         conflicts=merged.conflicts,
         git_conflict_resolved=bool(resolved),
@@ -94,32 +105,21 @@ def _parse(text: str, source: Path) -> Snapshot:
         raise Refused(f"Cannot sync {source}. {refusal}", refusal.code, refusal.field) from None
 
 
-def _text(records: Snapshot) -> str:
-    """A blank line between records keeps git from taking changes to neighbours for a conflict."""
-    sections = [
-        f"{name}:\n" + "".join("\n" + as_yaml([record]) for record in value)
-        if isinstance(value, list)
-        else as_yaml({name: value})
-        for name, value in document(records).items()
-    ]
-    return "\n".join([_HEADER, *sections])
-
-
-def _write(path: Path, records: Snapshot, last_seen: str | None) -> None:
+def _write(path: Path, text: str, last_seen: str | None) -> None:
     if last_seen != (read_text(path) if path.exists() else None):
         raise Refused(f"{path} changed during the sync: run it again.", Code.VERSION_CONFLICT)
-    replace_text(path, _text(records))
+    replace_text(path, text)
 
 
-def _from_git(path: Path) -> Snapshot | None:
+def _sides_in_git(path: Path) -> list[str] | None:
+    """The ancestor's, our and their text of a file in conflict. There is no ancestor if both sides made it."""
+    shown = [git(path.parent, "show", f":{stage}:./{path.name}") for stage in (1, 2, 3)]
+    return None if None in shown[1:] else [decode(os.fsencode(text or "")) for text in shown]
+
+
+def _resolve(sides: list[str], path: Path) -> Snapshot:
     """Merge the three versions of a file that git could not, such as when both sides add a task at its end."""
-    stages = []
-    for stage in (1, 2, 3):
-        shown = git(path.parent, "show", f":{stage}:./{path.name}")
-        if shown is None and stage > 1:  # there is no stage 1 if both sides made the file
-            return None
-        stages.append(_NOTHING if shown is None else _parse(decode(os.fsencode(shown)), path))
-    ancestor, ours, theirs = stages
+    ancestor, ours, theirs = (_parse(text, path) if text else _NOTHING for text in sides)
     merged = merge(ancestor, ours, theirs)
     for conflict in merged.conflicts:
         what = f"the {conflict.field} of " if conflict.field else ""

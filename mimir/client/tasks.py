@@ -49,9 +49,11 @@ class TaskOperations:
         return Call("batchApply", list[str], operations=list(operations))
 
     @operation
-    def plan_import(self, plan: Plan | dict[str, Any], *, dry_run: bool = False) -> Call[ImportReport]:
-        """Add a plan in Mimir's format, all or nothing."""
-        return Call("planImport", ImportReport, plan=plan, dry_run=dry_run)
+    def plan_import(
+        self, plan: Plan | dict[str, Any], *, dry_run: bool = False, repair: bool = False
+    ) -> Call[ImportReport]:
+        """Add a plan in Mimir's format, all or nothing. With `repair`, a bad link is dropped and not refused."""
+        return Call("planImport", ImportReport, plan=plan, dry_run=dry_run, repair=repair)
 
     @operation
     def plan_export(self) -> Call[Plan]:

@@ -81,3 +81,7 @@ class WorkflowOperations:
     @operation
     def task_ask(self, id: str, token: str, question: str) -> Call[Standing]:
         return Call("taskAsk", Standing, id=id, token=token, question=question)
+
+    @operation
+    def task_remark(self, id: str, token: str, text: str) -> Call[Standing]:
+        return Call("taskRemark", Standing, id=id, token=token, text=text)

@@ -9,6 +9,7 @@ from mimir.core import selections
 from mimir.core.briefings import Briefing, BriefingOptions
 from mimir.core.compositions import Selection
 from mimir.core.contexts import NoteText, PMContext, QCContext, WorkerContext
+from mimir.core.diffs import split_diff
 from mimir.core.excerpts import excerpts
 from mimir.core.memory import prompt
 from mimir.core.memory.records import NewMemory
@@ -16,8 +17,9 @@ from mimir.core.model import compact
 from mimir.core.models import Budget
 from mimir.core.packing import Item, Rendering, Rung, Section, Span, pack
 from mimir.core.ranking.suggestion import Suggestion
+from mimir.core.redaction import redact
 from mimir.core.roles import AgentType
-from mimir.core.tasks import ErrorContext
+from mimir.core.tasks import Answer, ErrorContext
 from mimir.core.text import CUT_MARK, cut, fence, one_line, some
 from mimir.core.tokens import count_tokens
 from mimir.core.views import GAP_LEGEND, Document, Level
@@ -34,8 +36,11 @@ class Material:
     context: WorkerContext
     criteria: str = ""
     question: str = ""
+    answers: Sequence[Answer] = ()
+    feedback: ErrorContext | None = None  # without the answers
     change: Change | None = None
     checkpoint: NoteText | None = None  # by the id of its conversation
+    standing: Sequence[NewMemory] = ()
     memories: Sequence[NewMemory] = ()
     notes: Sequence[NoteText] = ()
     upstream: Sequence[NoteText] = ()  # each finished dependency, with its accepted output as the text
@@ -69,6 +74,7 @@ class _Writer:
         ranked = bool(self.material.suggestions)  # the PM did not choose these two, so they leave it room
         return [
             Section("task"),
+            Section("standing", "## Standing rules", separator="\n"),
             Section("notes", "## Notes"),
             Section("upstream", "## Finished work that it builds on", self._part(0.3) if ranked else None),
             selections.CHOSEN,
@@ -91,6 +97,10 @@ class _Writer:
             yield self._required("requirements", "Requirements", context.requirements, position=2)
         if material.criteria:
             yield self._required("criteria", "Verification criteria", material.criteria, position=4)
+        if material.answers:
+            yield self._required(
+                "answers", "The PM's answers", "\n\n".join(map(str, material.answers)), position=6
+            )
         yield from self._attempt()
         yield from self._text("task", "description", "Description", context.description, 0.5, position=1)
         if isinstance(context, QCContext) and context.original_requirements != context.requirements:
@@ -98,9 +108,12 @@ class _Writer:
             yield from self._text("task", "original_requirements", heading, first, 0.15, position=3)
         if facts := _facts(context):
             yield Item("task", "links", [Rendering(facts)], position=5)
+        rules = prompt.items("standing", material.standing)
+        share = self._part(0.25 / max(len(rules), 1))
+        yield from (replace(it, ask="mimir memory list --kind procedural", share=share) for it in rules)
         yield from map(self._upstream, material.upstream)
         yield from map(self._note, material.notes)
-        yield from prompt.items("memories", material.memories)
+        yield from prompt.items("memories", [it for it in material.memories if it not in material.standing])
         yield from self._files()
         if isinstance(context, PMContext):
             yield from self._plan(context)
@@ -117,7 +130,7 @@ class _Writer:
             yield Item("attempt", "status", [Rendering(_status(context, self.material.agent_type))])
         yield from self._text("attempt", "question", "Question for the PM", self.material.question, 0.2)
         yield from self._text(
-            "attempt", "feedback", "Feedback on the last attempt", feedback_text(context.error_context), 0.25
+            "attempt", "feedback", "Feedback on the last attempt", feedback_text(self.material.feedback), 0.25
         )
         if saved := self.material.checkpoint:
             ladder = self._cuttable(f"## {saved.title}", saved.text, fenced=False)
@@ -125,10 +138,36 @@ class _Writer:
             yield Item("attempt", "checkpoint", ladder, ask=ask, share=self._part(0.25))
         if isinstance(context, QCContext):
             yield from self._text(
-                "attempt", "output", "The worker's output", context.worker_output, 0.2, fenced=True
+                "attempt", "output", "The worker's output", redact(context.worker_output), 0.2, fenced=True
             )
-        yield from self._text(
-            "attempt", "diff", "The change", change_text(self.material.change), 0.5, fenced=True
+        if self.material.change:
+            yield from self._change(self.material.change)
+
+    def _change(self, change: Change) -> Iterator[Item]:
+        """A reviewer is told of every file. Short diffs are served first, so that a long one hides none."""
+        files = split_diff(redact(change.diff))
+        listed = "".join(f"\n- {file.path} ({file.how})" for file in files if file.path)
+        summary = (
+            f"## The change\nCommits {change.base}..{change.head}{listed if files else ' change no file.'}"
+        )
+        ask = f"mimir read --task {shlex.quote(self.context.task_id)} --part diff"
+        required = self.material.agent_type is AgentType.QC
+        yield Item("attempt", "changed files", [Rendering(summary)], required=required, ask=ask, position=1)
+        items, line = [], 2
+        for file in files:
+            start, line = line, line + file.text.count("\n")
+            items.append(
+                Item(
+                    "attempt",
+                    f"diff of {file.path}" if file.path else "diff",
+                    self._cuttable("", file.text, fenced=True),
+                    ask=f"{ask} --lines {start}-{max(start, line - 1)}",
+                    share=self._part(0.5 / len(files)),
+                    position=start,
+                )
+            )
+        yield from (
+            item for _, item in sorted(zip(files, items, strict=True), key=lambda it: len(it[0].text))
         )
 
     def _required(self, name: str, heading: str, text: str, position: int) -> Item:
@@ -153,7 +192,9 @@ class _Writer:
             yield Item(section, part, ladder, ask=ask, share=self._part(share), position=position)
 
     def _upstream(self, result: NoteText) -> Item:
-        ladder = self._cuttable(f"### Task {result.id}: {one_line(result.title)}", result.text, fenced=True)
+        ladder = self._cuttable(
+            f"### Task {result.id}: {one_line(result.title)}", redact(result.text), fenced=True
+        )
         ask = f"mimir read --task {shlex.quote(result.id)} --part output"
         share = max(self._part(0.25 / len(self.material.upstream)), 1)
         return Item("upstream", f"output of {result.id}", ladder, ask=ask, share=share)
@@ -198,7 +239,7 @@ class _Writer:
 
     def _cuttable(self, heading: str, text: str, fenced: bool) -> list[Rung]:
         def dressed(body: str) -> str:
-            return f"{heading}\n{fence(body) if fenced else _prose(body)}"
+            return f"{heading}\n{fence(body) if fenced else _prose(body)}".lstrip("\n")
 
         def shortened(room: int) -> Rendering | None:
             tokenizer = self.budget.tokenizer
@@ -217,7 +258,7 @@ class _Writer:
 
 
 def change_text(change: Change | None) -> str:
-    return f"Commits {change.base}..{change.head}\n{change.diff}" if change else ""
+    return f"Commits {change.base}..{change.head}\n{redact(change.diff)}" if change else ""
 
 
 def feedback_text(error: ErrorContext | None) -> str:
@@ -226,7 +267,7 @@ def feedback_text(error: ErrorContext | None) -> str:
         return ""
     lists = (("Required fixes", error.required_fixes), ("Issues", error.issues))
     blocks = ["\n- ".join([f"{name}:", *entries]) for name, entries in lists if entries]
-    return "\n\n".join(filter(None, [error.feedback, *blocks]))
+    return redact("\n\n".join(filter(None, [error.feedback, *blocks])))
 
 
 def _facts(context: WorkerContext) -> str:

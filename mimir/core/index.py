@@ -4,20 +4,21 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from pathlib import PurePath
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from mimir.core import limits
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
-from mimir.core.model import Choice, FilePath, Model, distinct
+from mimir.core.model import Choice, FilePath, Model, distinct, is_inside
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
 FORMAT = 1
 
 
 def _inside(path: str) -> str:
-    if path.startswith("/") or path.split("/")[0] in (".", ".."):
+    if not is_inside(path):
         raise ValueError("must be a path inside the root")
     return path
 
@@ -65,6 +66,7 @@ class SkipReason(Choice):
     LEAVES_ROOT = "leaves_root"
     SECRET = "secret"
     PLAN = "plan"
+    PRIVATE = "private"
     UNREADABLE = "unreadable"
     BAD_NAME = "bad_name"
 
@@ -84,12 +86,23 @@ class Whitelist(Patterns):
     checkout: str | None = Field(
         None, description="The same folder in another checkout, if that is followed."
     )
+    private_files: list[str] = Field([], description="The project's, which a scan skips.")
+    private_digests: list[str] = Field(
+        [], description="Of the private notes. A scan skips a file with such a text."
+    )
     file_count: int = 0
     line_count: int = 0
     symbol_count: int = 0
     skipped: list[Skipped] = Field([], description=f"The first {limits.SKIPPED_FILES:,}, by path.")
     indexed_at: datetime | None = Field(None, description="When a scan last changed anything.")
     complete: bool = Field(True, description="False while a scan is under way, or if one was cut short.")
+
+
+def private_paths(whitelist: Whitelist) -> set[str]:
+    """The private files, relative to the root. They may be named from a folder above it."""
+    folders = PurePath(whitelist.root or "").parts
+    prefixes = ["".join(f"{name}/" for name in folders[start:]) for start in range(1, len(folders))]
+    return {path.removeprefix(prefix) for path in whitelist.private_files for prefix in ["", *prefixes]}
 
 
 class WhitelistPatch(Model):

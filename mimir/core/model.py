@@ -3,8 +3,9 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -92,6 +93,19 @@ def _not_blank(text: str) -> str:
 
 def _path(text: str) -> str:
     return posixpath.normpath(_one_line(text).replace("\\", "/"))
+
+
+def is_inside(path: str) -> bool:
+    """Whether a `FilePath` names something below the project's root."""
+    return not PureWindowsPath(path).root and path.partition("/")[0] not in (".", "..")
+
+
+def check_inside(paths: Iterable[str], field: str) -> None:
+    for path in paths:
+        if not is_inside(path):
+            raise Refused(
+                f"{path!r} is outside the project: give a path below its root, relative to it.", field=field
+            )
 
 
 def _storable(data: dict[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,11 @@ class NewNote(Model):
     shared_with: list[AgentType] = Field([], description="Who may read it, besides the PM.")
     metadata: Metadata = {}
 
+    @property
+    def is_private(self) -> bool:
+        """Whether a role may not read it."""
+        return not {AgentType.WORKER, AgentType.QC} <= set(self.shared_with)
+
 
 class NotePatch(Model):
     """The fields of a note to change. One that is left out stays, and null resets one."""

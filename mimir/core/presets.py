@@ -87,6 +87,43 @@ def to_toml(presets: Presets) -> str:
     return tomlkit.dumps({kind: records for kind, records in document.items() if records})
 
 
+def merged_toml(earlier: str, exported: str) -> tuple[str, list[str], list[str]]:
+    """A file of presets with the exported ones written into it, its other presets, and those that were changed."""
+    import tomlkit
+
+    old, new, document, tables = (
+        from_toml(earlier),
+        from_toml(exported),
+        tomlkit.parse(earlier),
+        tomlkit.parse(exported),
+    )
+    only_there, changed = list[str](), list[str]()
+    for kind in Presets.model_fields:
+        there = {preset.name: preset for preset in getattr(old, kind)}
+        for preset in getattr(new, kind):
+            table: Any = document.setdefault(kind, tomlkit.table(is_super_table=True))
+            if (found := there.pop(preset.name, None)) is None:
+                table[preset.name] = tables[kind][preset.name]
+            elif found != preset:
+                changed.append(preset.name)
+                _update(table[preset.name], tables[kind][preset.name])
+        only_there += there
+    text = document.as_string()
+    lost = (
+        line.strip() for line in earlier.splitlines() if line.lstrip().startswith("#") and line not in text
+    )
+    return text + "".join(f"{line}\n" for line in lost), only_there, changed
+
+
+def _update(table: Any, wanted: Any) -> None:
+    """Only the keys that differ are written, so that the comments on the others stay."""
+    for key in table.keys() - wanted.keys():
+        del table[key]
+    for key, value in wanted.items():
+        if table.get(key) != value:
+            table[key] = value
+
+
 def from_toml(text: str) -> Presets:
     try:
         document = tomllib.loads(unfenced(text.lstrip("\ufeff")))

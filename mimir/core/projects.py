@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mimir.core.compositions import View
 from mimir.core.errors import Refused
-from mimir.core.model import Count, Metadata, Model, Text
+from mimir.core.model import Count, FilePaths, Metadata, Model, Text
 
 
 class ProjectSettings(Model):
@@ -19,6 +19,9 @@ class ProjectSettings(Model):
     approve_merges: bool = Field(False, description="Whether a passed change waits for the PM's approval.")
     allow_file_overlap: bool = Field(False, description="Whether tasks that share a file may run together.")
     default_view: View = Field(View.FULL, description="The view of a file that is added to a composition.")
+    private_files: FilePaths = Field(
+        [], description="Files that private text came from. The index skips them."
+    )
     metadata: Metadata = {}
 
 
@@ -31,6 +34,7 @@ class ProjectPatch(Model):
     approve_merges: bool | None = None
     allow_file_overlap: bool | None = None
     default_view: View | None = None
+    private_files: FilePaths | None = None
     metadata: Metadata | None = None
 
 
@@ -40,6 +44,7 @@ class Project(ProjectSettings):
     id: str
     version: Count
     created_at: datetime
+    fingerprints: list[str] = Field([], description="Hashes by which clones of its repository are known.")
 
 
 def check_project_id(name: str) -> str:

@@ -54,6 +54,17 @@ class ErrorContext(Model):
     required_fixes: list[Text] = []
 
 
+class Answer(Model):
+    """What the PM told a task's workers."""
+
+    question: Text = Field("", description="Empty if nobody had asked.")
+    answer: Text
+
+    def __str__(self) -> str:
+        asked = f"The PM was asked: {self.question}\n" if self.question else ""
+        return f"{asked}The PM says: {self.answer}"
+
+
 class NewTask(Model):
     """A task as it is written. Without an id it gets the next free number."""
 
@@ -73,6 +84,7 @@ class NewTask(Model):
     qc_role: Id | None = Field(None, description="A reviewer that names another role is not offered it.")
     max_retries: Retries = Field(2, description="Tries after the first, before it goes to the PM.")
     share_criteria: bool = Field(False, description="Whether workers may read the criteria.")
+    allow_empty: bool = Field(False, description="Whether it can be done without changing a file.")
     metadata: Metadata = {}
 
 
@@ -94,6 +106,7 @@ class TaskPatch(Model):
     qc_role: Id | None = None
     max_retries: Retries | None = None
     share_criteria: bool | None = None
+    allow_empty: bool | None = None
     metadata: Metadata | None = None
 
 
@@ -105,6 +118,10 @@ class TaskRecord(NewTask):
     worker_output: Text = ""
     error_context: ErrorContext | None = None
     question: Text = Field("", description="What the PM is asked, while the task needs the PM.")
+    answers: list[Answer] = Field([], description="Every later attempt is told them.")
+    remarks: list[Text] = Field(
+        [], description="For the PM: why it was stopped or cancelled, and where work of its agents is kept."
+    )
     stage: Stage | None = Field(None, description="What its submission waits for.")
     tries_spent: Count = 0
     reviews_lapsed: Count = 0

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from mimir.core import limits
+from mimir.core.keys import digest
 from mimir.core.model import Choice, Count, FilePaths, Id, Ids, Model, Text, Title
 from mimir.core.projects import ProjectSettings
 from mimir.core.tasks import SETTLED, ErrorContext, Priority, Stage, Status, Task
@@ -36,6 +37,10 @@ class Change(Model):
     head: Id
     branch: Text = ""
     diff: Text = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.base == self.head
 
 
 class Verdict(ErrorContext):
@@ -103,6 +108,15 @@ class Lease(Model):
     attempt_number: int
     title: str
     expires_at: datetime
+
+    @property
+    def agent_token(self) -> str:
+        """For a command that someone runs under this lease. It can ask, renew and release, but end no stage."""
+        return agent_token(self.token)
+
+
+def agent_token(token: str) -> str:
+    return digest(token)[:24]
 
 
 class WaitKind(Choice):
@@ -173,11 +187,35 @@ def passed(task: Task, has_change: bool, project: ProjectSettings) -> Task:
 def try_spent(task: Task, feedback: ErrorContext | None) -> Task:
     """Back to the queue, or to the PM after the last try. Without new feedback, the earlier stays."""
     spent = task.tries_spent + 1
-    fields = {"tries_spent": spent, "error_context": feedback or task.error_context}
+    fields = {
+        "tries_spent": spent,
+        "error_context": with_answers(feedback, task) if feedback else task.error_context,
+    }
     if spent <= task.max_retries:
         return moved(task, Status.PENDING, None, **fields)
     question = f"Its tries are spent ({spent}): revise, split, retry or cancel it."
     return moved(task, Status.NEEDS_PM, None, question=question, **fields)
+
+
+def with_answers(feedback: ErrorContext, task: Task) -> ErrorContext:
+    """A context has no field for the PM's answers, so its feedback carries them."""
+    missing = [text for text in map(str, task.answers) if text not in feedback.feedback]
+    text = "\n\n".join(filter(None, [feedback.feedback, *missing]))
+    return feedback.patched({"feedback": text[-limits.TEXT_CHARACTERS :]})
+
+
+def without_answers(task: Task) -> ErrorContext | None:
+    """The task's feedback, for where its answers are shown apart."""
+    if not (task.error_context and task.answers):
+        return task.error_context
+    text = task.error_context.feedback
+    for answer in task.answers:
+        text = (
+            text.replace(f"\n\n{answer}", "", 1)
+            if f"\n\n{answer}" in text
+            else text.removeprefix(str(answer))
+        )
+    return task.error_context.patched({"feedback": text.strip()})
 
 
 def given_back(task: Task, stage: Stage) -> Task:

@@ -8,7 +8,7 @@ from mimir.core.compositions import Owner, Selection
 from mimir.core.contexts import VIEWS, ContextOptions, NoteText, WorkerContext
 from mimir.core.roles import AgentType
 from mimir.core.tasks import Task
-from mimir.core.workflow import Change
+from mimir.core.workflow import Change, without_answers
 from mimir.graph import compositions, contexts, lessons, progress, suggest, tasks
 from mimir.graph.access import Graph
 
@@ -22,6 +22,9 @@ async def get(graph: Graph, task_id: str, agent_type: AgentType | None, options:
         context=await _context(graph, task, view),
         criteria=task.verification_criteria,
         question=task.question,
+        answers=task.answers,
+        feedback=without_answers(task),
+        standing=await lessons.standing(graph, view),
         change=await submitted_change(graph, task_id, view),
         checkpoint=await lessons.checkpoint(graph, task_id, view),
         memories=await lessons.memories(graph, task, view),

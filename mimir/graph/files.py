@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mimir.core.errors import Code, Refused
 from mimir.core.files import File
-from mimir.core.model import Page, distinct
+from mimir.core.model import Page, check_inside, distinct
 from mimir.graph import properties
 from mimir.graph.access import Graph, Transaction, not_found, page
 
@@ -35,11 +35,13 @@ async def prune(tx: Transaction, paths: Iterable[str]) -> None:
 
 
 async def create(tx: Transaction, path: str) -> None:
+    check_inside([path], "path")
     await add(tx, [path], keep=True)
     tx.emit("file_created", subject=path)
 
 
 async def move(tx: Transaction, path: str, new_path: str) -> None:
+    check_inside([new_path], "newPath")
     await get(tx, path)
     if await tx.run("files/get", path=new_path):
         raise Refused(f"The file {new_path!r} exists already.", Code.ALREADY_EXISTS, "newPath")

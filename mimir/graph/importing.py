@@ -42,13 +42,13 @@ class _Difference(NamedTuple):
     never_imported: set[str]
 
 
-async def import_plan(tx: Transaction, plan: Plan) -> ImportReport:
+async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportReport:
     if plan.format_version > FORMAT_VERSION:
         raise Refused(
             f"That plan is in format {plan.format_version}: upgrade Mimir to read it.", field="formatVersion"
         )
     links = saving.links_of(await tx.run("plans/links"))
-    plan, repairs = await asyncio.to_thread(repair, plan, links)
+    plan, repairs = await asyncio.to_thread(repair, plan, links, strict=strict)
     planned_tasks, planned_notes = lift_notes(plan)
 
     if plan.project and tx.was_empty:
@@ -108,6 +108,9 @@ async def _import_tasks(
     difference = await _compare(tx, "task", planned, NewTask)
     await _refuse_clashes(tx, [task for task in planned if task.id in difference.never_imported])
     edits = [Edit(None, _without_lease(task)) for task in _placed(tx, difference.new)]
+    for id in await tasks.unmerged(tx, list(difference.changes)):
+        if difference.changes[id].get("status") is Status.DONE:
+            del difference.changes[id]["status"]  # it is done once its change is merged
     for before in await tasks.find(tx, list(difference.changes), AgentType.PM):
         after = revised(before, before.patched(_keeping_progress(before, difference.changes[before.id])))
         if after != before:

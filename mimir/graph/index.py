@@ -1,27 +1,48 @@
 """Reads the code index and keeps its whitelist. `indexing` writes the files."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from mimir.core import limits
 from mimir.core.code.outline import ParsedFile
-from mimir.core.index import FORMAT, IndexedFile, IndexEntry, Patterns, SymbolLocation, Whitelist
+from mimir.core.index import (
+    FORMAT,
+    IndexedFile,
+    IndexEntry,
+    Patterns,
+    SymbolLocation,
+    Whitelist,
+    private_paths,
+)
 from mimir.core.model import Page, distinct
 from mimir.core.packing import Item, Rendering, Section, pack
 from mimir.core.plans.format import Plan
 from mimir.core.text import one_line
 from mimir.graph.access import Graph, Transaction, decoded, page
 from mimir.graph.database import Row
+from mimir.graph.files import prune
 from mimir.graph.nodes.index import MimirWhitelist
 
 _TOKENS_A_PATH = 8
 
 
 async def whitelist(graph: Graph) -> Whitelist:
-    rows = await graph.values("index/whitelist")
-    stored = decoded(rows[0], "skipped") if rows else {}
-    return Whitelist.model_validate(stored | {"project": graph.project})
+    (row,) = await graph.values("index/whitelist")
+    return Whitelist.model_validate(decoded(row, "skipped") | {"project": graph.project})
+
+
+async def drop(tx: Transaction, paths: Sequence[str]) -> None:
+    """A path that a task or a composition points at stays, without its content."""
+    await tx.run("index/drop", paths=paths)
+    await prune(tx, paths)
+
+
+async def drop_private(tx: Transaction, digests: Sequence[str] = ()) -> None:
+    """Take the private files, and those whose text has one of the digests, out of the index at once."""
+    paths = [] if digests else list(private_paths(await whitelist(tx)))
+    if found := await tx.values("index/matching", paths=paths, digests=list(digests)):
+        await drop(tx, found)
 
 
 async def update(tx: Transaction, changes: Mapping[str, Any]) -> None:

@@ -44,13 +44,7 @@ async def upload(graph: Graph, uploads: Sequence[Upload]) -> None:
 
 
 async def remove(graph: Graph, paths: Sequence[str]) -> None:
-    """A path that a task or a composition points at stays, without its content."""
-
-    async def drop(tx: Transaction) -> None:
-        await tx.run("index/drop", paths=paths)
-        await files.prune(tx, paths)
-
-    await _write(graph, drop)
+    await _write(graph, lambda tx: index.drop(tx, paths))
 
 
 async def finish(graph: Graph, skipped: Sequence[Skipped]) -> None:

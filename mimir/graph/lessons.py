@@ -5,10 +5,10 @@ import asyncio
 from mimir.core.contexts import NoteText
 from mimir.core.conversations.checkpoints import take_stock
 from mimir.core.memory.lessons import Rejection, bearing_on, subject_of
-from mimir.core.memory.records import NewMemory
+from mimir.core.memory.records import Memory, NewMemory
 from mimir.core.roles import AgentType
 from mimir.core.tasks import ErrorContext, Task
-from mimir.core.workflow import Verdict
+from mimir.core.workflow import Verdict, without_answers
 from mimir.graph import conversations, memory, messages
 from mimir.graph.access import Graph
 from mimir.graph.memory import Reader
@@ -16,12 +16,17 @@ from mimir.graph.memory import Reader
 _REJECTIONS, _RELEVANT, _CANDIDATES = 5, 10, 50
 
 
+async def standing(graph: Graph, view: AgentType) -> list[Memory]:
+    """The procedural memories about the agent, and those about nobody."""
+    reader = Reader.of(graph, view)
+    return await memory.profiles(reader, [graph.caller.name] if reader.name else [])
+
+
 async def memories(graph: Graph, task: Task, view: AgentType) -> list[NewMemory]:
     reader = Reader.of(graph, view)
     rejections = await _rejections(graph, task)
     found = await memory.search(reader, subject_of(task), None, _CANDIDATES, task.id, task.files)
-    standing = await memory.profiles(reader, [reader.name] if reader.name else [])
-    return [*rejections, *bearing_on(task, found)[:_RELEVANT], *standing]
+    return [*rejections, *bearing_on(task, found)[:_RELEVANT]]
 
 
 async def checkpoint(graph: Graph, task_id: str, view: AgentType) -> NoteText | None:
@@ -43,6 +48,6 @@ async def _rejections(graph: Graph, task: Task) -> list[NewMemory]:
     for row in await graph.run("memory/rejections", id=task.id, limit=_REJECTIONS + 1):
         verdict = Verdict.model_validate_json(row.pop("verdict"))
         reasons = ErrorContext(**{name: getattr(verdict, name) for name in ErrorContext.model_fields})
-        if reasons not in (task.error_context, ErrorContext()):
+        if reasons not in (without_answers(task), ErrorContext()):
             found.append(Rejection(**row, reasons=reasons).as_memory())
     return found[:_REJECTIONS]

@@ -37,7 +37,7 @@ class Reader:
         own = graph.caller.role.agent_type
         if everyone and graph.caller.role not in PLANNERS:
             raise Refused("Only a PM may read everyone's memories.", Code.FORBIDDEN, "everyone")
-        return cls(graph, graph.caller.name if view in (None, own) else None, view or own, everyone)
+        return cls(graph, graph.caller.identity if view in (None, own) else None, view or own, everyone)
 
     async def read(self, name: str, **parameters: Any) -> list[Memory]:
         who = {"reader": self.name, "view": self.view, "everyone": self.everyone}
@@ -62,7 +62,7 @@ async def history(reader: Reader, key: str, about: str | None, first: int, after
 
 async def profiles(reader: Reader, ids: Iterable[str]) -> list[Memory]:
     """The procedural memories about these users or agents, then those about nobody in particular."""
-    return await reader.read("memory/profiles", ids=distinct([*ids, ""]), limit=limits.PROFILE_MEMORIES)
+    return await reader.read("memory/profiles", ids=distinct([*ids, ""]))
 
 
 async def search(
@@ -99,7 +99,7 @@ async def remember(tx: Transaction, new: NewMemory) -> Remembered:
     memory = Memory(
         **dict(new),
         id=f"m-{secrets.token_hex(5)}",
-        owner=tx.caller.name,
+        owner=tx.caller.identity,
         position=position,
         created_at=tx.now,
     )
@@ -112,7 +112,7 @@ async def remember(tx: Transaction, new: NewMemory) -> Remembered:
 async def forget(tx: Transaction, id: str) -> list[str]:
     planner = tx.caller.role in PLANNERS
     for memory in await Reader.of(tx, everyone=planner).read("memory/get", ids=[id]):
-        if memory.owner != tx.caller.name and not planner:
+        if memory.owner != tx.caller.identity and not planner:
             raise Refused(
                 f"The memory {id!r} is another agent's: only it or a PM can forget it.", Code.FORBIDDEN, "id"
             )
@@ -144,7 +144,7 @@ async def restore(tx: Transaction, plan: Plan) -> None:
 def _merged(earlier: Memory, new: NewMemory, position: int) -> Memory:
     return earlier.patched(
         {
-            "text": new.text if new.key else earlier.text,  # in a value, case can matter
+            "text": new.text,  # case can matter, as in `git branch -D`
             "kind": MemoryKind.PROCEDURAL if new.kind is MemoryKind.PROCEDURAL else earlier.kind,
             "source": earlier.source or new.source,
             "task_id": earlier.task_id or new.task_id,

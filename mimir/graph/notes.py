@@ -7,7 +7,7 @@ from typing import Any
 
 from mimir.core.model import Page, slug
 from mimir.core.notes import NewNote, Note, NoteKind
-from mimir.graph import properties, saving, tasks
+from mimir.graph import index, properties, saving, tasks
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, not_found, page
 
 
@@ -63,6 +63,8 @@ async def delete(tx: Transaction, id: str, expected_version: int | None = None) 
 async def save(tx: Transaction, notes: Sequence[Note]) -> None:
     rows = await asyncio.to_thread(list, (properties.of_note(tx.project, note) for note in notes))
     await tx.run("notes/save", rows=rows)
+    if digests := [row["privateDigest"] for row in rows if row["privateDigest"]]:
+        await index.drop_private(tx, digests)
 
 
 async def new_id(tx: Transaction, kind: str, given: str | None, title: str) -> str:

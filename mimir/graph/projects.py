@@ -1,12 +1,13 @@
 """Projects and their settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mimir.core import limits
 from mimir.core.errors import Code, Refused
-from mimir.core.model import Page, compact
+from mimir.core.model import Page, compact, distinct
 from mimir.core.projects import Project, ProjectSettings
-from mimir.graph import nodes
+from mimir.graph import index, nodes
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, page
 from mimir.graph.nodes.projects import MimirProject
 from mimir.graph.statements import statement
@@ -51,6 +52,13 @@ async def save(tx: Transaction, settings: ProjectSettings, version: int) -> None
     values = {name: getattr(settings, name) for name in ProjectSettings.model_fields}
     values |= {"metadata": compact(settings.metadata), "version": version}
     await tx.run("projects/update", properties=MimirProject.stored(**values))
+    if settings.private_files != tx.settings.private_files:
+        await index.drop_private(tx)
+
+
+async def bind(tx: Transaction, fingerprints: Sequence[str]) -> None:
+    known = distinct([*tx.settings.fingerprints, *fingerprints])[-limits.LINKS_PER_NODE :]
+    await tx.run("projects/update", properties=MimirProject.stored(fingerprints=known))
 
 
 async def delete(graph: Graph) -> Project:

@@ -6,9 +6,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 from mimir.core.contexts import NoteText, without_empty
+from mimir.core.index import digest
 from mimir.core.metrics import Size, entry, total
 from mimir.core.model import compact, distinct
 from mimir.core.notes import Note
+from mimir.core.redaction import redact
 from mimir.core.roles import AgentType
 from mimir.core.subgraphs import NodeKind, Subgraph
 from mimir.core.tasks import ErrorContext, Priority, TaskRecord
@@ -18,7 +20,7 @@ from mimir.graph.nodes.tasks import MimirFile, MimirNote, MimirSubgraph, MimirTa
 
 _LINKS = {"parent", "dependencies", "files", "notes", "subgraphs"}
 _FIELDS = frozenset(TaskRecord.model_fields)
-_PLAIN = _FIELDS - _LINKS - {"id", "metadata", "error_context"}
+_PLAIN = _FIELDS - _LINKS - {"id", "metadata", "error_context", "answers"}
 _SIZED = {"original_requirements", "verification_criteria", "worker_output", "qc_role"}
 _WRITTEN = {
     "title",
@@ -51,6 +53,8 @@ def of_task(project: str, task: TaskRecord, before: TaskRecord | None) -> Row:
     values |= {f"{name}_size": size_of(now[name]) for name in changed & _SIZED}
     values["metadata"] = compact(task.metadata)
     values["metadata_size"] = _size(task.metadata)  # 1, 1.0 and true are equal in Python, but not in size
+    if "answers" in changed:
+        values["answers"] = compact([answer.dump() for answer in task.answers]) if task.answers else None
     if task.error_context != earlier.get("error_context"):
         values |= dict(task.error_context or ErrorContext())
         values["error_context_size"] = _size(task.error_context and without_empty(task.error_context))
@@ -90,6 +94,7 @@ def of_note(project: str, note: Note) -> Row:
         **_of_search(project, NodeKind.NOTE, frozenset({AgentType.PM, *note.shared_with}), note.title),
         metadata=compact(note.metadata),
         terms=_terms(note.text),
+        private_digest=digest(redact(note.text)) if note.is_private and note.text.strip() else None,
         size=Size.of(without_empty(NoteText(id=note.id, title=note.title, text=note.text))),
     )
 

@@ -8,6 +8,7 @@ from mimir.core.code.outline import Lines
 from mimir.core.errors import Code, Refused
 from mimir.core.packing import Packed
 from mimir.core.reading import ReadRequest, TaskPart
+from mimir.core.redaction import redact
 from mimir.core.text import one_line
 from mimir.core.views import Document
 from mimir.graph import briefings, compositions, index, notes, tasks
@@ -46,7 +47,8 @@ async def _of_task(graph: Graph, id: str, part: TaskPart) -> Document:
     """The task's projection has already emptied what the caller may not see."""
     task = await tasks.get(graph, id)
     if part is TaskPart.DIFF:
-        text = change_text(await briefings.submitted_change(graph, id, graph.caller.role.agent_type))
+        change = await briefings.submitted_change(graph, id, graph.caller.role.agent_type)
+        text = await asyncio.to_thread(change_text, change)
     else:
         text = {
             TaskPart.DESCRIPTION: task.description,
@@ -55,7 +57,7 @@ async def _of_task(graph: Graph, id: str, part: TaskPart) -> Document:
             TaskPart.CRITERIA: task.verification_criteria,
             TaskPart.FEEDBACK: feedback_text(task.error_context),
             TaskPart.QUESTION: task.question,
-            TaskPart.OUTPUT: task.worker_output,
+            TaskPart.OUTPUT: redact(task.worker_output),
         }[part]
     if not text:
         raise Refused(

@@ -5,10 +5,12 @@ from collections.abc import Set as AbstractSet
 
 from mimir.core import limits
 from mimir.core.errors import Code, Refused
-from mimir.core.tasks import SETTLED, UNDER_WAY, ErrorContext, NewTask, Stage, Status, Task
-from mimir.core.workflow import Outcome, Proposal, Standing, moved, try_spent
+from mimir.core.roles import AgentType
+from mimir.core.tasks import SETTLED, UNDER_WAY, Answer, ErrorContext, NewTask, Stage, Status, Task
+from mimir.core.workflow import Outcome, Proposal, Standing, moved, revised, try_spent
 from mimir.graph import tasks
 from mimir.graph.access import Transaction
+from mimir.graph.saving import Edit
 
 _OPEN = frozenset(Status) - SETTLED
 
@@ -28,7 +30,8 @@ async def retry(tx: Transaction, id: str, answer: str, tries: int) -> None:
     """Send a task back to where it stopped, with `tries` more at least and the PM's answer."""
     task = await _in(tx, id, {Status.NEEDS_PM, Status.DEFERRED, *SETTLED}, "retried")
     hidden = task.stage and task.share_criteria  # a reviewer's question may quote what workers may not see
-    said = answer and f"{'' if hidden else await _question(tx, task)}The PM says: {answer}"
+    new = [Answer(question="" if hidden else await _question(tx, task), answer=answer)] if answer else []
+    said = "".join(map(str, new))
     if task.stage:  # workers can read feedback, so what is said to a reviewer goes with the criteria
         criteria = _appended(task.verification_criteria, said)
         after = moved(task, Status.IN_REVIEW, task.stage, reviews_lapsed=0, verification_criteria=criteria)
@@ -38,8 +41,28 @@ async def retry(tx: Transaction, id: str, answer: str, tries: int) -> None:
             earlier.patched({"feedback": _appended(earlier.feedback, said)}) if said else task.error_context
         )
         allowed = max(task.max_retries, task.tries_spent + tries - 1)
-        after = moved(task, Status.PENDING, max_retries=allowed, error_context=feedback)
+        after = moved(
+            task, Status.PENDING, max_retries=allowed, error_context=feedback, answers=task.answers + new
+        )
     await tasks.revise(tx, "task_retried", task, after)
+    if task.status is Status.CANCELLED:
+        await _revive_subtasks(tx, id)
+
+
+async def _revive_subtasks(tx: Transaction, id: str) -> None:
+    """Bring back the subtasks that were cancelled with a task, but none that was cancelled for itself."""
+    below = await tx.values("tasks/descendants", ids=[id])
+    earlier = {
+        row["id"]: row["status"] for row in await tx.run("workflow/cancelled_with", id=id, below=below)
+    }
+    edits = []
+    for task in await tasks.find(tx, list(earlier), AgentType.PM):
+        if task.status is Status.CANCELLED:
+            status = (
+                earlier[task.id] if earlier[task.id] in (Status.DEFERRED, Status.PROPOSED) else Status.PENDING
+            )
+            edits.append(Edit(task, revised(task, moved(task, Status(status)))))
+    await tasks.store(tx, "task_retried", edits)
 
 
 async def stop(tx: Transaction, id: str, reason: str) -> None:
@@ -60,10 +83,17 @@ async def approve(tx: Transaction, id: str, rejection: ErrorContext | None) -> N
         await tasks.revise(tx, "task_approved", task, moved(task, Status.IN_REVIEW, Stage.MERGE))
 
 
-async def close(tx: Transaction, id: str, output: str | None) -> None:
+async def close(tx: Transaction, id: str, output: str | None, merge: bool | None) -> None:
+    """A change that is not merged yet must be given its way: to the merge, or nowhere."""
     task = await _in(tx, id, _OPEN, "closed")
-    after = moved(task, Status.DONE, worker_output=task.worker_output if output is None else output)
-    await tasks.revise(tx, "task_closed", task, after)
+    if merge is None:
+        await tasks.check_nothing_unmerged(tx, id)
+    worker_output = task.worker_output if output is None else output
+    if merge and await tasks.unmerged(tx, [id]):
+        after = moved(task, Status.IN_REVIEW, Stage.MERGE, worker_output=worker_output, reviews_lapsed=0)
+        await tasks.revise(tx, "task_approved", task, after)
+    else:
+        await tasks.revise(tx, "task_closed", task, moved(task, Status.DONE, worker_output=worker_output))
 
 
 async def cancel(tx: Transaction, id: str, reason: str) -> None:
@@ -87,7 +117,7 @@ async def split(tx: Transaction, id: str, subtasks: Sequence[NewTask]) -> list[s
 async def _question(tx: Transaction, task: Task) -> str:
     """What an agent asked, if that is why the task is with the PM."""
     asked = await tx.values("workflow/last_outcome", id=task.id) == [Outcome.ASKED]
-    return f"The PM was asked: {task.question}\n" if asked and task.question else ""
+    return task.question if asked else ""
 
 
 def _appended(text: str, more: str) -> str:

@@ -1,13 +1,15 @@
 """Creating, reading, changing and deleting tasks."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mimir.core import limits
 from mimir.core.errors import Code, Refused
-from mimir.core.model import Page
+from mimir.core.model import Page, check_inside, distinct
 from mimir.core.roles import AgentType
 from mimir.core.tasks import SETTLED, UNDER_WAY, NewTask, Status, Task, TaskFilter, TaskRecord
-from mimir.core.workflow import Outcome, moved, revised
+from mimir.core.workflow import Change, Outcome, moved, revised
 from mimir.graph import files, saving
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, not_found, page
 from mimir.graph.database import Row
@@ -15,7 +17,7 @@ from mimir.graph.saving import Edit
 
 
 def from_row(row: Row) -> Task:
-    return Task.model_validate(decoded(row, "metadata"))
+    return Task.model_validate(decoded(row, "metadata", "answers"))
 
 
 async def find(graph: Graph, ids: Sequence[str], view: AgentType | None = None) -> list[Task]:
@@ -49,6 +51,7 @@ async def create(tx: Transaction, tasks: Sequence[NewTask], event: str = "task_c
     edits = []
     for task, position in zip(tasks, tx.positions([0] * len(tasks)), strict=True):
         _check_set_by_hand(task.status)
+        check_inside(task.files, "files")
         id = task.id or await _next_number(tx, {*given, *taken})
         if id in taken:
             raise already_exists("task", id)
@@ -68,6 +71,9 @@ async def update(
     edited = task.patched(changes)
     if edited.status != task.status:
         _check_set_by_hand(edited.status)
+    check_inside(set(edited.files) - set(task.files), "files")
+    if edited.status is Status.DONE and task.status is not Status.DONE:
+        await check_nothing_unmerged(tx, id)
     await revise(tx, "task_updated", task, edited)
 
 
@@ -76,6 +82,8 @@ async def revise(tx: Transaction, event: str, task: Task, edited: Task, reason: 
 
     Moving a task that is under way ends its lease, and cancelling one cancels its open subtasks.
     """
+    if reason:
+        edited = remarked(edited, f"{event.removeprefix('task_').capitalize()} by {tx.caller.name}: {reason}")
     changes = [(task, edited)]
     if edited.status is Status.CANCELLED and task.status is not Status.CANCELLED:
         below = await find(tx, await tx.values("tasks/descendants", ids=[task.id]), AgentType.PM)
@@ -84,6 +92,28 @@ async def revise(tx: Transaction, event: str, task: Task, edited: Task, reason: 
     if stopped := [edit.after.id for edit in edits if edit.changes("status", "stage")]:
         await tx.run("workflow/end", ids=stopped, properties={"outcome": Outcome.STOPPED, "reason": reason})
     await store(tx, event, edits)
+
+
+def remarked(task: Task, remark: str) -> Task:
+    return task.patched({"remarks": distinct([*task.remarks, remark[: limits.TEXT_CHARACTERS]])})
+
+
+async def unmerged(graph: Graph, ids: Sequence[str]) -> dict[str, Change]:
+    """Those of the tasks whose last submission changed files and was not merged, with that change."""
+    rows = await graph.run("workflow/unmerged", ids=list(ids))
+    changes = {row["id"]: Change.model_validate_json(row["change"]) for row in rows}
+    return {id: change for id, change in changes.items() if not change.is_empty}
+
+
+async def check_nothing_unmerged(graph: Graph, id: str) -> None:
+    if await unmerged(graph, [id]):
+        close = f"mimir task close {shlex.quote(id)}"
+        raise Refused(
+            f"The change of {id!r} is not merged, so its dependents would start without it: "
+            f"`{close} --merge` merges it, and `{close} --no-merge` leaves it out.",
+            Code.WRONG_STATUS,
+            "merge",
+        )
 
 
 async def store(tx: Transaction, event: str, edits: Sequence[Edit], attempt: int | None = None) -> None:

@@ -1,12 +1,15 @@
 """What the holder of a lease does: claim, renew, and end it with a result."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
 from typing import Any
 
+from mimir.core import limits
 from mimir.core import workflow as rules
 from mimir.core.errors import Code, Refused
 from mimir.core.model import Model, compact
+from mimir.core.redaction import redact
 from mimir.core.tasks import ErrorContext, Stage, Status, Task
 from mimir.core.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
 from mimir.graph import progress, tasks
@@ -27,13 +30,15 @@ async def claim(
     """Lease the named task, or the next in the queue. None means that no suitable task is ready."""
 
     async def take() -> list[Any]:
+        token = secrets.token_hex(12)
         return await tx.values(
             "workflow/claim" if id else "workflow/claim_next",
             id=id,
             stage=stage,
             role=role,
             seconds=seconds,
-            token=secrets.token_hex(12),
+            token=token,
+            agentToken=rules.agent_token(token),
             allowFileOverlap=tx.settings.allow_file_overlap,
         )
 
@@ -58,6 +63,8 @@ async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:
 
 
 async def submit(tx: Transaction, id: str, token: str, output: str, change: Change | None) -> Standing:
+    output = await _masked(output)
+
     def move(task: Task, _: Attempt) -> Task:
         return rules.submitted(task, output, change is not None, tx.settings)
 
@@ -110,6 +117,14 @@ async def ask(tx: Transaction, id: str, token: str, question: str) -> Standing:
     return await _end(tx, id, token, None, move, outcome=Outcome.ASKED, reason=question)
 
 
+async def remark(tx: Transaction, id: str, token: str, text: str) -> Standing:
+    """The lease may have ended, as when a runner finds the work of one that was killed."""
+    await _lease(tx, id, token)
+    task = await tasks.whole(tx, id)
+    await tasks.store(tx, "task_remarked", [Edit(task, tasks.remarked(task, text))])
+    return Standing.of(task)
+
+
 async def lapse(tx: Transaction) -> int:
     """End the project's leases that have run out, and count them."""
     attempts = [progress.attempt_from(row) for row in await tx.values("workflow/lapsed")]
@@ -136,7 +151,7 @@ async def _end(
     **result: Any,
 ) -> Standing:
     """End a lease with a result. Sending the same result again is harmless, as its reply may have been lost."""
-    attempt, live = await _lease(tx, id, token)
+    attempt, live = await _lease(tx, id, token, agents_will_do=stage is None)
     task = await tasks.whole(tx, id)
     if stage not in (None, attempt.stage):
         raise Refused(
@@ -156,8 +171,17 @@ async def _record(tx: Transaction, attempt: Attempt, edit: Edit, **result: Any) 
     await tasks.store(tx, f"task_{result['outcome']}", [edit], attempt.id)
 
 
-async def _lease(tx: Transaction, id: str, token: str) -> tuple[Attempt, bool]:
+async def _masked(text: str) -> str:
+    return (await asyncio.to_thread(redact, text))[: limits.TEXT_CHARACTERS]
+
+
+async def _lease(
+    tx: Transaction, id: str, token: str, *, agents_will_do: bool = True
+) -> tuple[Attempt, bool]:
     for row in await tx.run("workflow/lease", id=id, token=token):
+        if not (row["own"] or agents_will_do):
+            message = "The runner that started you hands in your result: print it, and exit."
+            raise Refused(message, Code.FORBIDDEN, "token")
         return progress.attempt_from(row["attempt"]), row["live"]
     await tasks.get(tx, id)
     raise Refused(

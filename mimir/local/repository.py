@@ -1,12 +1,13 @@
 """The user's repository: where it starts, what it is called, and the plans that other tools keep in it."""
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
-
-import tomlkit
+from typing import Any, NamedTuple
 
 from mimir.core.decoding import read_text
+from mimir.core.errors import Refused
 from mimir.core.settings import FILE_NAME, read_toml
 from mimir.local.files import replace_text
 
@@ -26,6 +27,11 @@ def find_root() -> Path:
     return next(roots, start)
 
 
+def in_git(folder: Path) -> bool:
+    """Whether a folder is in a checkout, even one that git itself refuses to open."""
+    return any((at / ".git").exists() for at in (folder, *folder.parents))
+
+
 def name_for(root: Path) -> str:
     return re.sub(r"[^\w.+@-]+", "-", root.name).strip(".+@-")[:90] or "project"
 
@@ -38,10 +44,33 @@ def named_project(root: Path) -> str | None:
 def name_project(root: Path, name: str) -> None:
     """Set the project in mimir.toml, and keep whatever else that holds."""
     if named_project(root) != name:
-        path = root / FILE_NAME
-        settings = tomlkit.parse(read_text(path) if path.exists() else "")
-        settings["project"] = name
-        replace_text(path, settings.as_string())
+        with _editing(root) as settings:
+            settings["project"] = name
+
+
+@contextmanager
+def _editing(root: Path) -> Iterator[Any]:
+    import tomlkit  # here, since every command imports this module
+
+    path = root / FILE_NAME
+    settings = tomlkit.parse(read_text(path) if path.exists() else "")
+    yield settings
+    replace_text(path, settings.as_string())
+
+
+def work_settings(root: Path) -> dict[str, Any]:
+    table = read_toml(root / FILE_NAME).get("work", {})
+    if not isinstance(table, dict):
+        raise Refused(f"work in {root / FILE_NAME} must be a table: write [work].")
+    return table
+
+
+def add_work_settings(root: Path, values: Mapping[str, str]) -> None:
+    """Add to the table [work] in mimir.toml what it does not have yet."""
+    with _editing(root) as settings:
+        table = settings.setdefault("work", {})
+        for name, value in values.items():
+            table.setdefault(name, value)
 
 
 def find_plans(root: Path) -> list[FoundPlan]:

@@ -22,6 +22,7 @@ _IN_HOME = {
         f"index/{_DIGEST}.lock",
         f"sync/{_DIGEST}.yaml",
         "sync/sync.lock",
+        "sync/removed",
         "planning/*.reply",
         "planning/*.log",
     ],
@@ -29,9 +30,12 @@ _IN_HOME = {
         *(f"server.{suffix}" for suffix in ("json", "lock", "pid", "log", "previous.log")),
         "admin.key",
         "migrations",
+        "revoked.json",
         "neo4j.lock",
     ],
 }
+
+_ONLY_COPIES = ["work/*/worktrees/*/kept", "work/*/worktrees/*/*.tree", "sync/removed"]
 
 
 class Made(Model):
@@ -50,6 +54,24 @@ def made(home: Path, cache: Path) -> list[Made]:
     }
     found["Neo4j's jars"] = [*sorted(cache.glob("jars/*.jar")), *cache.glob("jars/download.lock")]
     return [Made(what=what, paths=paths, bytes=sum(_sizes(paths))) for what, paths in found.items() if paths]
+
+
+def only_copies(home: Path) -> list[Path]:
+    """Agents' work that no branch holds, and what syncs have removed."""
+    return [path for glob in _ONLY_COPIES for path in sorted(home.glob(glob))]
+
+
+def rescue(home: Path, folder: Path) -> list[Path]:
+    """Move the only copies into `folder`, and list their new places."""
+    moved = []
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for path in only_copies(home):
+        place = folder / path.relative_to(home)
+        while place.exists():
+            place = place.with_name(f"{place.name}_")
+        place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        moved.append(Path(shutil.move(path, place)))
+    return moved
 
 
 def remove(home: Path, cache: Path) -> None:

@@ -26,6 +26,7 @@ class TaskFields(Arguments):
     requirements: str | None = None
     verification_criteria: str | None = Field(None, description="Seen by QC only, unless share_criteria")
     share_criteria: bool | None = None
+    allow_empty: bool | None = Field(None, description="It may be done with no file changed")
     priority: Priority | None = None
     parent: str | None = None
     dependencies: list[str] | None = None
@@ -99,6 +100,7 @@ async def steer(
     task_id: Id,
     action: Literal["accept", "retry", "approve", "decline", "stop", "close", "cancel"],
     message: Annotated[str, Field(description="Your answer, feedback or reason")] = "",
+    merge: Annotated[bool | None, Field(description="For close: merge its change, or leave it out")] = None,
 ) -> str:
     """Accept a proposal, retry a task that needs you, approve or decline a merge, stop an agent,
     close a task as done, or cancel it.
@@ -116,7 +118,7 @@ async def steer(
         case "stop":
             task = await client.task_stop(task_id, message)
         case "close":
-            task = await client.task_close(task_id, message or None)
+            task = await client.task_close(task_id, message or None, merge=merge)
         case "cancel":
             task = await client.task_cancel(task_id, message)
     return task_line(task)

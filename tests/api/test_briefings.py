@@ -38,7 +38,7 @@ def test_qc_gets_the_criteria_the_output_and_the_change(rejected, pm, qc):
         "# Review task total: Task total\n\n## Requirements\nRound half up.\n\n"
         f"## Verification criteria\nNo floats.\n\n{UPSTREAM}{ATTEMPT}"
         "## The worker's output\n```\nSecond try.\n```\n\n"
-        "## The change\n```\nCommits a1..b2\n+ round(total, 2)\n```\n\n"
+        "## The change\nCommits a1..b2\n\n```\n+ round(total, 2)\n```\n\n"
     )
     assert pm.task_briefing("total", "qc") == qc.task_briefing("total")
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -107,7 +108,7 @@ def test_each_side_gets_the_changes_of_the_other(ours):
     rehearsal = ours.sync(dry_run=True)
     assert (ours.graph(), ours.path.read_bytes()) == before
 
-    assert ours.sync() == rehearsal
+    assert ours.sync().patched({"kept": None}) == rehearsal
     task = ours.client.task("10")
     assert (task.title, task.priority, task.files) == ("Print it", "high", ["c.py", "b.py"])
     assert (ours.filed()["10"]["priority"], ours.client.task("new").dependencies) == ("high", ["10"])
@@ -254,3 +255,105 @@ def test_an_edit_in_the_file_never_puts_the_mask_in_a_credentials_place(ours):
     ours.edit({"2": {"description": "Connect to $DATABASE_URL."}})
     assert ours.sync().conflicts == []
     assert ours.client.task("2").description == "Connect to $DATABASE_URL."
+
+
+@pytest.fixture
+def empty(admin, tmp_path):
+    clone = Clone(admin, tmp_path / "empty")
+    clone.folder.mkdir()
+    clone.git("init")
+    return clone
+
+
+COMMENTED = """\
+# Ask Ada before changing this.
+tasks:  # in order
+
+  # Legal must agree.
+  - id: a
+    title: 'A'  # short on purpose
+    requirements: |
+      # A heading, and no comment
+      Text.
+    dependencies:
+      - b  # for the schema
+
+  # Due in May.
+  - {id: b, title: B}
+
+  # Perhaps never.
+  - id: c
+    title: C
+
+# The end.
+"""
+
+
+def test_comments_and_untouched_records_stay_as_they_were_written(empty):
+    empty.path.write_text(COMMENTED)
+    empty.sync()
+    empty.update("a", priority="high")
+    empty.client.task_create(NewTask(id="aa", title="New"))
+    empty.client.task_delete("c")
+    empty.sync()
+    text = empty.path.read_text()
+    assert "  # Legal must agree.\n  - id: a\n    title: 'A'  # short on purpose\n" in text
+    assert "  # Due in May.\n  - {id: b, title: B}\n" in text and re.search("- b +# for the schema\n", text)
+    assert set(re.findall("#.*", COMMENTED)) <= set(re.findall("#.*", text))
+    assert (list(empty.filed()), empty.filed()["a"]["priority"]) == (["a", "aa", "b"], "high")
+    assert empty.sync().to_graph == [] and empty.path.read_text() == text
+
+
+def test_a_comment_outlasts_a_layout_that_has_to_be_rewritten(empty):
+    empty.path.write_text("tasks: [\n  {id: a, title: A},  # keep me\n]\n")
+    empty.sync()
+    empty.update("a", title="B")
+    empty.sync()
+    assert "# keep me\n" in empty.path.read_text() and empty.filed()["a"]["title"] == "B"
+
+
+def test_what_an_older_file_removes_can_be_restored(empty):
+    empty.client.plan_import({"tasks": [{"id": "a", "title": "A", "requirements": "Old."}]})
+    empty.commit()
+    empty.client.plan_import(
+        {"tasks": [{"id": "b", "title": "B", "research": [{"title": "R", "text": "Found."}]}]}
+    )
+    empty.update("a", requirements="New.", dependencies=["b"])
+    empty.sync()
+    whole = empty.graph()
+    empty.git("checkout", ".")
+    [kept] = empty.sync().kept
+    assert len(empty.graph()) == 2 and kept.stat().st_mode & 0o77 == 0
+    empty.sync(restore=True)
+    assert empty.graph() == whole and "b" in empty.filed()
+    with pytest.raises(Refused, match="No sync"):
+        empty.sync(restore=True)
+
+
+def test_switching_branch_and_back_brings_a_task_back_whole(empty):
+    empty.client.task_create(NewTask(id="a", title="A"))
+    empty.commit()
+    empty.git("checkout", "-b", "feature")
+    task = {"id": "b", "title": "B", "requirements": 'Use password="hunter2hunter2"', "remarks": ["Mind."]}
+    shown = {"owner": {"id": "b"}, "files": [{"path": "a.py", "view": "sig"}]}
+    empty.client.plan_import({"tasks": [task], "compositions": [shown]})
+    empty.client.conversation_save("chat", task_id="b")
+    empty.commit()
+    before = empty.client.plan_export()
+    for _ in range(2):
+        empty.git("checkout", "-")
+        empty.sync()
+    after = empty.client.plan_export()
+    assert after.compositions == before.compositions and after.conversations[0].task_id == "b"
+    assert (after.tasks[1].requirements, after.tasks[1].remarks) == (task["requirements"], ["Mind."])
+
+
+def test_a_link_is_followed_within_the_repository_only(empty, tmp_path):
+    empty.client.task_create(NewTask(id="a", title="A"))
+    empty.path.symlink_to(tmp_path / "outside.yaml")
+    with pytest.raises(Refused, match="is a link to"):
+        empty.sync()
+    empty.path.unlink()
+    empty.path.symlink_to("inside.yaml")
+    empty.sync()
+    assert empty.path.is_symlink() and "a" in empty.filed() and not (tmp_path / "outside.yaml").exists()

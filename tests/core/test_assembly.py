@@ -28,7 +28,7 @@ FILES["README.md"] = document("# Shop\n\nRun it:\n\n```sh\nshop\n```\n\n````\n##
 
 def brief(budget, context=TASK, options=None, **material):
     role = AgentType.QC if isinstance(context, QCContext) else AgentType.WORKER
-    given = Material(role, context, documents=FILES, **material)
+    given = Material(role, context, documents=FILES, feedback=context.error_context, **material)
     return assemble(given, resolve_budget(budget), BriefingOptions(**options or {}))
 
 
@@ -81,7 +81,7 @@ def test_a_reviewer_gets_the_criteria_and_a_share_of_both_output_and_diff():
     assert parts["criteria"].text == "## Verification criteria\nNo floats.\n\n"
     assert parts["output"].text.endswith("Tests pass.\n```\n\n")
     assert min(parts["output"].tokens, parts["diff"].tokens) > 300
-    assert "- diff (shown as cut): mimir read --task 7 --part diff\n" in briefing.text
+    assert "- diff (shown as cut): mimir read --task 7 --part diff --lines 2-9001\n" in briefing.text
 
 
 def test_files_step_down_before_one_is_dropped():

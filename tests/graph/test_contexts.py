@@ -150,7 +150,8 @@ def test_views_and_sizes_are_exact_after_any_changes(connect, project):
             {
                 "notes": notes,
                 "tasks": [{"id": id, "title": "T"} | it for id, it in zip(IDS, tasks, strict=True)],
-            }
+            },
+            repair=True,
         )
         for action, *arguments in steps:
             with suppress(Refused):

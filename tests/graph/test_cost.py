@@ -12,7 +12,15 @@ from tests.benchmarks import plans
 from tests.servers import ADMIN_KEY
 
 CONTEXT = {"maxNodes": 200, **ContextOptions().dump()}
-CLAIM = {"stage": "work", "role": None, "seconds": 60, "token": "t", "allowFileOverlap": False, "actor": "w"}
+CLAIM = {
+    "stage": "work",
+    "role": None,
+    "seconds": 60,
+    "token": "t",
+    "agentToken": "u",
+    "allowFileOverlap": False,
+    "actor": "w",
+}
 REQUESTS = {
     "a context": ("contexts/worker", CONTEXT | {"taskIds": ["t107"]}),
     "a context beside a hub": ("contexts/worker", CONTEXT | {"taskIds": ["t101"]}),

@@ -20,7 +20,8 @@ def test_a_hundred_spellings_make_one_memory(worker):
     worker.memory_remember(spellings[0])
     with ThreadPoolExecutor(4) as pool:
         assert all(stored.merged for stored in pool.map(worker.memory_remember, spellings[1:]))
-    assert [(it.text, it.times) for it in worker.memories().items] == [("Use pytest", 100)]
+    worker.memory_remember("Use PyTest.")
+    assert [(it.text, it.times) for it in worker.memories().items] == [("Use PyTest.", 101)]
 
 
 def test_a_new_value_supersedes_the_old_and_forgetting_deletes_both(worker, bolt, project):
@@ -139,7 +140,8 @@ def test_a_briefing_has_the_memories_that_bear_on_the_task(pm, worker, add):
     pm.memory_remember("Redis sessions are the PM's secret")
     pm.memory_remember("Use pytest", kind="procedural", shared_with=PROJECT)
     worker.memory_remember("Redis drops sessions when full")
-    shared = {"- Never edit this by hand", "- Use pytest"}
+    shared = {"- Never edit this by hand"}
+    assert "## Standing rules\n\n- Use pytest" in worker.task_briefing("a").text
     assert set(recalled(worker.task_briefing("a"))) == shared | {"- Redis drops sessions when full"}
     assert set(recalled(pm.task_briefing("a", "worker"))) == shared
 

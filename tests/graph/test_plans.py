@@ -6,7 +6,7 @@ import pytest
 from mimir import Change, NewNote, NewSubgraph, NewTask, NodeRef, ProjectPatch, TaskPatch, Verdict
 from mimir.core import limits
 from mimir.core.plans.format import Plan
-from mimir.core.plans.reading import read_plan
+from mimir.core.plans.reading import PlanFormat, read_plan
 from tests.helpers import ids, refused
 from tests.servers import SHARED
 
@@ -75,7 +75,7 @@ def test_repairs_are_reported_and_leave_work_ready(pm):
         {"id": "b", "title": "B", "dependencies": ["a"]},
         {"id": "b", "title": "B again"},
     ]
-    report = pm.plan_import({"tasks": tasks})
+    report = pm.plan_import({"tasks": tasks}, repair=True)
     assert sorted(repair.kind for repair in report.repairs) == [
         "cycle",
         "dangling_link",
@@ -83,7 +83,7 @@ def test_repairs_are_reported_and_leave_work_ready(pm):
         "duplicate_id",
     ]
     assert len(pm.ready_tasks().items) == 2
-    assert pm.plan_import({"tasks": tasks}).unchanged == 3
+    assert pm.plan_import({"tasks": tasks}, repair=True).unchanged == 3
 
 
 @pytest.mark.parametrize(
@@ -153,6 +153,8 @@ def test_an_imported_task_holds_no_lease(pm, worker, connect, project):
 def test_every_real_plan_imports_with_its_count(connect, project):
     with (SHARED / "plans/SOURCES.tsv").open() as table:
         for number, source in enumerate(csv.DictReader(table, delimiter="\t")):
+            if source["file"].partition("/")[0] not in list(PlanFormat):
+                continue
             count = int(source["tasks"]) + int(source["subtasks"]) * source["file"].startswith("taskmaster")
             pm, plan = (
                 connect(project=f"{project}-{number}"),

@@ -132,6 +132,25 @@ def test_a_backup_outlives_the_home(home, tmp_path):
     assert seen["context"]["title"] == "Survive"
 
 
+def test_a_restore_revives_no_revoked_key(home, tmp_path):
+    key = home("key", "create", "leaver", "--role", "pm", "--json")["secret"]
+    file = home("backup", tmp_path, "--json")["file"]
+    home("key", "revoke", "leaver")
+    home("restore", "--yes", file)
+    assert "has been revoked" in home("export", MIMIR_KEY=key, status=2)
+
+
+def test_a_killed_backup_leaves_no_file(home, tmp_path):
+    home("down")
+    backup = home.launch("backup", tmp_path / "killed.dump")
+    assert wait_until(psutil.Process(backup.pid).children, 60)
+    assert wait_until((home.path / "neo4j" / "admin.args").exists, 60)
+    for process in [*psutil.Process(backup.pid).children(), backup]:
+        process.kill()
+    backup.communicate()
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_an_upgrade_backs_up_first_whatever_became_of_the_ports_and_the_password(home):
     ports = LocalDatabase(home.path).ports
     home("down")
@@ -162,6 +181,8 @@ def test_uninstall_exports_and_removes_only_what_mimir_made(home, tmp_path):
 
     home("uninstall", "--export-to", tmp_path / "out", input="y\n", MIMIR_LOCAL_CACHE=str(cache))
     assert json.loads((tmp_path / "out" / f"{PROJECT}.json").read_text("utf-8")) == export
+    assert {path.stat().st_mode & 0o77 for path in (tmp_path / "out", *(tmp_path / "out").iterdir())} == {0}
+    assert (tmp_path / "out" / ".gitignore").read_text() == "*\n"
     assert (sorted(home.path.rglob("*")), cache.exists()) == ([mine.parent, mine], False)
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", urlsplit(running["databaseUri"]).port))

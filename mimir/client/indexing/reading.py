@@ -9,6 +9,7 @@ from mimir.core import limits
 from mimir.core.decoding import decode
 from mimir.core.errors import Refused
 from mimir.core.index import SkipReason
+from mimir.core.plans.writing import SYNCED_MARK
 from mimir.core.redaction import redact
 
 _SECRET = re.compile(
@@ -25,7 +26,9 @@ _SECRET = re.compile(
 _PLAN = re.compile(
     r"(^|/)(mimir-plan\.yaml|\.(taskmaster|beads)/.*|specs/[^/]+/tasks\.md)$|^tasks/(tasks\.json|task_\d+\.txt)$"
 )
-_WRITTEN_PLAN = re.compile(r"# The plan, kept in step by `mimir sync`|\W*formatVersion\W+\d+\W+tasks\b")
+_WRITTEN_PLAN = re.compile(rf"{re.escape(SYNCED_MARK)}|\W*formatVersion\W+\d+\W+tasks\b")
+_TASK_LIST = re.compile(r"""^[\s{]{0,8}["']?tasks["']?\s*:""", re.MULTILINE | re.IGNORECASE)
+_PRIVATE_KEY = re.compile(r"""\b(?:research|\w*criteria|testStrategy)["']?\s*:""", re.IGNORECASE)
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$")
 
 
@@ -64,6 +67,13 @@ def read(folder: Path, path: str) -> str | SkipReason:
         return SkipReason.UNREADABLE
     except Refused:
         return SkipReason.BINARY
-    if _WRITTEN_PLAN.match(text):
+    is_data = path.lower().endswith((".yaml", ".yml", ".json"))
+    if _WRITTEN_PLAN.match(text) or (is_data and _TASK_LIST.search(text) and _PRIVATE_KEY.search(text)):
         return SkipReason.PLAN
     return SkipReason.TOO_LARGE if len(text) > limits.INDEXED_FILE_BYTES else text
+
+
+def is_skipped(folder: Path, path: str) -> bool:
+    """Whether no scan would index this file as it is."""
+    status = inspect(folder, path, limits.INDEXED_FILE_BYTES)
+    return not isinstance(status, os.stat_result) or isinstance(read(folder, path), SkipReason)

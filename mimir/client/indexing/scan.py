@@ -19,7 +19,7 @@ from mimir.client.indexing.settings import IndexSettings
 from mimir.client.indexing.stamps import Stamps
 from mimir.core import limits
 from mimir.core.code.parsing import parse_plain
-from mimir.core.index import Skipped, SkipReason, Upload, Whitelist, digest
+from mimir.core.index import Skipped, SkipReason, Upload, Whitelist, digest, private_paths
 from mimir.core.model import Model
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Scan:
 
     def run(self, whitelist: Whitelist, progress: Progress | None, *, follow_renames: bool) -> ScanReport:
         self._stamps.load()
+        self._private_paths, self._private_digests = private_paths(whitelist), set(whitelist.private_digests)
         paths = whitelisted(self._folder, whitelist)
         unread = dict(self._unread(paths))
         if follow_renames:
@@ -87,6 +88,8 @@ class Scan:
             status = reading.inspect(self._folder, path, self._settings.max_file_bytes)
             if isinstance(status, SkipReason):
                 self._skip(path, status)
+            elif status is not None and path in self._private_paths:
+                self._skip(path, SkipReason.PRIVATE)
             elif status is not None:
                 stamp = self._stamps.get(path, status)
                 if stamp == SkipReason.BINARY:
@@ -138,6 +141,9 @@ class Scan:
             return None
         sha256 = digest(text)
         self._stamps.put(path, status, sha256)
+        if sha256 in self._private_digests:
+            self._skip(path, SkipReason.PRIVATE)
+            return None
         self._present.add(path)
         if sha256 == self._known.get(path):
             return None

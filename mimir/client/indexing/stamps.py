@@ -2,13 +2,14 @@
 
 import json
 import os
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import mimir
+from mimir.core.errors import MimirError
 from mimir.core.index import digest
+from mimir.local.files import write_private
 
 # A file written within one tick of its file system's clock could change again with the same stamp.
 _SETTLED_NANOSECONDS = 2_000_000_000
@@ -46,13 +47,11 @@ class Stamps:
 
     def save(self) -> None:
         """They only save time, so a home that cannot be written is no error."""
-        with suppress(OSError):
+        with suppress(OSError, MimirError):
             if self._new != self._old or not self.exist():
                 self._file.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self._file.parent.mkdir(exist_ok=True)
-                with tempfile.NamedTemporaryFile("w", dir=self._file.parent, delete=False) as draft:
-                    json.dump({mimir.__version__: self._new}, draft)
-                Path(draft.name).replace(self._file)
+                write_private(self._file, json.dumps({mimir.__version__: self._new}))
 
 
 def _key(path: str, status: os.stat_result) -> str:

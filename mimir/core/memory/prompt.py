@@ -10,6 +10,7 @@ from mimir.core.conversations.stored import Author, NewMessage
 from mimir.core.conversations.thread import Thread, entries_of, weave
 from mimir.core.memory.records import Memory, NewMemory, ProviderFailure, Recollection
 from mimir.core.packing import Item, Omission, Rendering, Section, pack
+from mimir.core.redaction import redact
 from mimir.core.text import cut, one_line
 
 _SECTIONS = [
@@ -29,7 +30,9 @@ def _ladder(memory: NewMemory) -> list[Rendering]:
     if isinstance(memory, Memory):
         origin += [f"{memory.owner}, {memory.created_at:%Y-%m-%d}", memory.id]
     source = f" ({'; '.join(filter(None, origin))})" if any(origin) else ""
-    whole = memory.text.strip().replace("\n", "\n  ")  # indented, so that it cannot pass for a heading
+    whole = (
+        redact(memory.text).strip().replace("\n", "\n  ")
+    )  # indented, so that it cannot pass for a heading
     texts = {"full": whole} | ({"start": one_line(whole, _BRIEF)} if len(whole) > _BRIEF else {})
     return [Rendering(f"- {about}{key}{text}{source}", level) for level, text in texts.items()]
 

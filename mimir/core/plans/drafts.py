@@ -85,6 +85,10 @@ class Draft:
             self.notes.append(note | {"metadata": about})
 
 
+def is_status(word: str) -> bool:
+    return _keyword(word) in _STATUSES
+
+
 def _keyword(word: str) -> str:
     return re.sub(r"[- ]", "_", re.sub(r"\.0?$", "", unicodedata.normalize("NFKC", word).lower()))
 

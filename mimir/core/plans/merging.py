@@ -10,7 +10,7 @@ from mimir.core.plans.snapshots import Key, Kind, Snapshot
 from mimir.core.redaction import MASK
 from mimir.core.tasks import Status
 
-_SETS = {"dependencies", "files", "notes", "subgraphs", "members", "sharedWith"}
+_SETS = {"dependencies", "files", "notes", "subgraphs", "members", "sharedWith", "privateFiles"}
 
 
 class Side(Choice):

@@ -9,8 +9,9 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from mimir.core.errors import Refused
 from mimir.core.model import Model
-from mimir.core.plans.drafts import Data, Draft, as_id, as_list, as_text, headline, keep, records
+from mimir.core.plans.drafts import Data, Draft, as_id, as_list, as_text, headline, is_status, keep, records
 from mimir.core.plans.format import Plan, PlanNote, PlanTask
+from mimir.core.tasks import NewTask, Status
 
 Converter = Callable[[Any], Any]
 
@@ -19,6 +20,13 @@ _SYNONYMS = {
     "acceptancecriteria": "verificationcriteria",
     "criteria": "verificationcriteria",
 }
+_OTHER_WORDS = {
+    **dict.fromkeys(["deps", "depends", "dependson", "needs", "requires", "after"], "dependencies"),
+    **dict.fromkeys(["blockedby", "blockers", "prerequisites", "waitsfor", "predecessors"], "dependencies"),
+    "blocks": "dependencies, on the other task",
+    "children": "subtasks",
+}
+_HOLDING_BACK = [Status.DONE, Status.DEFERRED, Status.CANCELLED, Status.PROPOSED, Status.NEEDS_PM]
 
 
 def read(documents: list[Any]) -> Draft:
@@ -46,6 +54,7 @@ def _add_tasks(draft: Draft, written: Any, place: str, parent: str | None = None
     for index, record in enumerate(records(written, place)):
         known, unknown = _split(PlanTask, record)
         task_id = as_id(known.get("id"), f"{place}[{index}]")
+        _refuse_misspellings(task_id, known, unknown)
         exported = type(known.get("version")) is int
         # In a plan typed by hand these two words mean something else.
         for key, kind in (("version", int), ("notes", list)):
@@ -56,9 +65,6 @@ def _add_tasks(draft: Draft, written: Any, place: str, parent: str | None = None
             known.setdefault("parent", parent)
         if "research" in known:
             known["research"] = _research(known["research"])
-        for key in unknown:
-            if meant := _misspelled(key):
-                draft.report(f"Task {task_id} has {key!r}, kept as metadata: did you mean {meant}?", task_id)
         task = _convert(PlanTask, known, unknown)
         (draft.tasks.append if exported else draft.add)(task)
         _add_tasks(draft, subtasks, f"{place}[{index}].subtasks", task_id)
@@ -72,10 +78,23 @@ def _research(written: Any) -> list[Any]:
     ]
 
 
+def _refuse_misspellings(task_id: str, known: Data, unknown: Data) -> None:
+    """Kept as metadata, `dependancies` or `status: defered` would let a task start early."""
+    for key in unknown:
+        if meant := _misspelled(key):
+            raise Refused(
+                f"Task {task_id} has the key {key!r}: did you mean {meant}? If not, put it under metadata."
+            )
+    status = as_text(known.get("status")).strip()
+    if near := not is_status(status) and get_close_matches(status.lower(), _HOLDING_BACK, 1, 0.8):
+        raise Refused(f"Task {task_id} has the status {status!r}: did you mean {near[0]}?")
+
+
 @cache
 def _misspelled(key: str) -> str | None:
-    fields = _fields(PlanTask)
-    return next((fields[match] for match in get_close_matches(_fold(key), fields, 1, 0.85)), None)
+    meanings = _fields(NewTask) | {"research": "research", "subtasks": "subtasks"} | _OTHER_WORDS
+    near = get_close_matches(_fold(key), meanings, 1, 0.8)
+    return meanings[near[0]] if near and key not in ("subtasks", "metadata") else None
 
 
 @cache

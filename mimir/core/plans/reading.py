@@ -29,6 +29,11 @@ class Reading(NamedTuple):
     format: PlanFormat
     repairs: list[Repair]
 
+    @property
+    def needs_repair(self) -> bool:
+        """Other tools leave links to tasks that are gone. In Mimir's own format such a link is a typing error."""
+        return self.format is not PlanFormat.MIMIR
+
 
 def read_plan(
     path: Path, *, format: PlanFormat | None = None, tag: str | None = None, prefix: str = ""

@@ -1,9 +1,11 @@
 """Making a plan's links fit to store: each id once, no link to nothing, no circle of waits."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
+from mimir.core.errors import Code, Refused
 from mimir.core.order import Links, Moment, Wait, describe
 from mimir.core.plans.drafts import renamings, unique_ids
 from mimir.core.plans.format import Plan, PlanTask, Repair, RepairKind
@@ -18,8 +20,11 @@ class _Edge(NamedTuple):
     link: Wait | None  # the link that makes this edge, if it may be dropped
 
 
-def repair(plan: Plan, existing: Mapping[str, Links]) -> tuple[Plan, list[Repair]]:
-    """The plan as it can be stored beside the project's `existing` links, of which none is ever dropped."""
+def repair(plan: Plan, existing: Mapping[str, Links], *, strict: bool = False) -> tuple[Plan, list[Repair]]:
+    """The plan as it can be stored beside the project's `existing` links, of which none is ever dropped.
+
+    If `strict`, a link is refused where dropping it could make a task ready early.
+    """
     ids = unique_ids([task.id for task in plan.tasks])
     repairs = renamings((task.id for task in plan.tasks), ids)
     known = {*ids, *existing}
@@ -42,18 +47,42 @@ def repair(plan: Plan, existing: Mapping[str, Links]) -> tuple[Plan, list[Repair
         for link in parents + dependencies
         if link.other not in known
     }
+    if strict:
+        _refuse_dangling(dropped, known)
     # Parents are settled first: where either could go, it is a dependency that does.
-    dropped |= _break_cycles(links, [link for link in parents if link not in dropped])
+    circles = _break_cycles(links, [link for link in parents if link not in dropped])
+    dropped |= circles
     for link in parents:
         if link not in dropped:
             links[link.task] = links[link.task]._replace(parent=link.other)
     dropped |= _within_family(links, [link for link in dependencies if link not in dropped])
-    dropped |= _break_cycles(links, [link for link in dependencies if link not in dropped])
+    circles |= _break_cycles(links, [link for link in dependencies if link not in dropped])
+    dropped |= circles
+    if strict:
+        _refuse_circles(
+            {link: it for link, it in dropped.items() if link in circles or link.task == link.other}
+        )
 
     tasks = [_without(task, task_id, dropped) for task_id, task in zip(ids, plan.tasks, strict=True)]
     stranded = _stranded(tasks)
     tasks = [it.model_copy(update={"status": Status.CANCELLED}) if it.id in stranded else it for it in tasks]
     return plan.model_copy(update={"tasks": tasks}), [*repairs, *dropped.values(), *stranded.values()]
+
+
+def _refuse_dangling(links: Collection[Wait], known: Collection[str]) -> None:
+    for task, relation, other in links:
+        spelled = {id.casefold(): id for id in known if id != task}
+        nearest = get_close_matches(other.casefold(), spelled, 1, 0.5)
+        advice = f"did you mean {spelled[nearest[0]]}?" if nearest else "add that task, or remove the link."
+        more = f" ({len(links) - 1:,} more links lead nowhere.)" if len(links) > 1 else ""
+        message = f"Task {task} {relation} {other}, which does not exist: {advice}{more}"
+        raise Refused(message, Code.NOT_FOUND, "dependencies" if relation == "depends on" else "parent")
+
+
+def _refuse_circles(links: Mapping[Wait, Repair]) -> None:
+    for link, dropped in links.items():
+        reason = dropped.message.removeprefix(f"Dropped that {' '.join(link)}: ")
+        raise Refused(f"Task {' '.join(link)}, but {reason}", Code.CYCLE, "dependencies")
 
 
 def _stranded(tasks: Sequence[PlanTask]) -> dict[str, Repair]:

@@ -130,6 +130,22 @@ def faults(records: Snapshot) -> list[str]:
     return [*found, f"these tasks wait in a circle: {describe(cycle)}"] if cycle else found
 
 
+def without_dangling(records: Snapshot) -> Snapshot:
+    """The records without their links to what is not among them."""
+
+    def kept(name: str, value: Any) -> Any:
+        if name == "parent":
+            return value if Key(Kind.TASK, value) in records else None
+        if name not in (*LINKS, "members"):
+            return value
+        return [it for it in value if all(target in records for target in _targets({name: [it]}))] or None
+
+    return {
+        key: {name: it for name, value in record.items() if (it := kept(name, value)) is not None}
+        for key, record in records.items()
+    }
+
+
 def _targets(record: Data) -> Iterator[Key]:
     for name in LINKS.keys() & record.keys():
         yield from (Key(LINKS[name], id) for id in ([record[name]] if name == "parent" else record[name]))

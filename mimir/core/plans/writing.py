@@ -7,6 +7,9 @@ import yaml
 
 from mimir.core.plans.format import Plan
 
+SYNCED_FILE = "mimir-plan.yaml"
+SYNCED_MARK = "# The plan, kept in step by `mimir sync`"
+
 # YAML's own line breaks, and a number in a form that PyYAML would leave bare but JSON reads.
 _NEEDS_QUOTES = re.compile(r"[\x85\u2028\u2029]|\A-?\d+\.\d+[eE]\d+\Z")
 

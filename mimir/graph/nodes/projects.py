@@ -1,6 +1,6 @@
 """A project, its keys and its records of what happened."""
 
-from neomodel import BooleanProperty, IntegerProperty, StringProperty
+from neomodel import ArrayProperty, BooleanProperty, IntegerProperty, StringProperty
 
 from mimir.graph.nodes.base import MimirNode, id_property, time_property
 
@@ -17,6 +17,8 @@ class MimirProject(MimirNode):
     approve_merges = BooleanProperty()
     allow_file_overlap = BooleanProperty()
     default_view = StringProperty()
+    private_files = ArrayProperty(StringProperty())
+    fingerprints = ArrayProperty(StringProperty())
     metadata = StringProperty()
     version = IntegerProperty()
     created_at = time_property()
@@ -36,6 +38,8 @@ class MimirKey(MimirNode):
     uid = id_property()
     digest = StringProperty()
     name = StringProperty()
+    identity = StringProperty()
+    issuers = ArrayProperty(StringProperty())  # the ids of the key that made it, and of that key's issuers
     role = StringProperty()
     expires_at = time_property()
     revoked_at = time_property()

@@ -61,6 +61,7 @@ class MimirTask(Written, Searchable, MimirNode):
     original_requirements = StringProperty()
     verification_criteria = StringProperty()
     share_criteria = BooleanProperty()
+    allow_empty = BooleanProperty()
     priority = StringProperty()
     worker_role = StringProperty()
     qc_role = StringProperty()
@@ -78,6 +79,8 @@ class MimirTask(Written, Searchable, MimirNode):
     last_attempt = IntegerProperty()
     worker_output = StringProperty()
     question = StringProperty()
+    answers = StringProperty()
+    remarks = ArrayProperty(StringProperty())
     feedback = StringProperty()
     issues = ArrayProperty(StringProperty())
     required_fixes = ArrayProperty(StringProperty())
@@ -106,6 +109,7 @@ class MimirNote(Written, Searchable, MimirNode):
     text = StringProperty()
     shared_with = ArrayProperty(StringProperty())
     metadata = StringProperty()
+    private_digest = StringProperty()  # of its text as the index would hold it, unless every role may read it
     size = size_property()  # as an item of the PM's context
 
 
@@ -150,6 +154,7 @@ class MimirAttempt(MimirNode):
     started_at = time_property()
     ended_at = time_property()
     token = StringProperty()
+    agent_token = StringProperty()
     lease_seconds = IntegerProperty()
     expires_at = time_property()
     output = StringProperty()

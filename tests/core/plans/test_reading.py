@@ -103,13 +103,26 @@ class TestMimir:
         }
         assert tasks({"tasks": [task]}) == [task]
 
-    def test_unknown_keys_are_kept_and_a_misspelling_is_pointed_out(self):
-        reading = parse_plan(
-            "project: Menu\ntasks: [{id: a, title: A, dependancies: [b], metadata: {x: 1.5}}]"
-        )
-        assert reading.plan.tasks[0].metadata == {"x": 1.5, "dependancies": ["b"]}
+    def test_unknown_keys_are_kept(self):
+        reading = parse_plan("project: Menu\ntasks: [{id: a, title: A, owner: [b], metadata: {x: 1.5}}]")
+        assert reading.plan.tasks[0].metadata == {"x": 1.5, "owner": ["b"]}
         assert [note.metadata for note in reading.plan.notes] == [{"project": "Menu"}]
-        assert "did you mean dependencies?" in reading.repairs[0].message
+
+    @pytest.mark.parametrize(
+        ("typed", "meant"),
+        [
+            *(
+                (f"{key}: [b]", "dependencies")
+                for key in ("dependancies", "dependency", "deps", "blocked_by", "depnds_on")
+            ),
+            ("parnet: b", "parent"),
+            ("requirments: R", "requirements"),
+            ("status: defered", "deferred"),
+        ],
+    )
+    def test_a_misspelling_is_refused_with_the_nearest_word(self, typed, meant):
+        with pytest.raises(Refused, match=rf"did you mean {meant}\?"):
+            parse_plan(f"tasks: [{{id: a, title: A, {typed}}}]")
 
     def test_anchors_and_merges(self):
         text = "- &a {id: a, title: A, metadata: {k: 1}, x: 2}\n- {<<: *a, id: b, x: 3}"
@@ -416,6 +429,8 @@ def test_a_damaged_file_is_read_or_refused(name, start, length, noise):
 @pytest.mark.skipif(not REAL.is_dir(), reason="The real plans are not beside this checkout.")
 def test_real_plans_have_their_known_counts():
     for row in csv.DictReader((REAL / "SOURCES.tsv").read_text("utf-8").splitlines(), delimiter="\t"):
+        if Path(row["file"]).parent.name not in list(PlanFormat):
+            continue
         reading = read_plan(REAL / row["file"])
         plan, repairs = repair(reading.plan, {})
         subtasks = sum(task.parent is not None for task in plan.tasks)

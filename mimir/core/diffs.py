@@ -1,0 +1,47 @@
+"""Git's unified diffs, taken apart by file."""
+
+import re
+from typing import NamedTuple
+
+_START = re.compile(r"^(?=diff --git )", re.MULTILINE)
+_CUT = "[Cut here. `git diff` has the rest of this file.]\n"
+
+
+class FileDiff(NamedTuple):
+    path: str
+    how: str  # added, deleted, changed, or renamed from another path
+    text: str
+
+
+def split_diff(diff: str) -> list[FileDiff]:
+    """Each file's part, in order. Text that git did not write is one part with no path."""
+    return [_file(text) for text in _START.split(diff) if text]
+
+
+def shorten_diff(diff: str, characters: int) -> str:
+    """A diff of about this size. The longest files are cut first, and each keeps its header."""
+    texts = [part.text for part in split_diff(diff)]
+    shortest_first = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+    for served, at in enumerate(shortest_first):
+        share, text = characters // (len(texts) - served), texts[at]
+        end = max(len(_header(text)), text.rfind("\n", 0, max(share, 0)) + 1)
+        if end < len(text):
+            texts[at] = text[:end] + _CUT
+        characters -= len(texts[at])
+    return "".join(texts)
+
+
+def _header(text: str) -> str:
+    return text[: text.find("\n@@ ") + 1] or text
+
+
+def _file(text: str) -> FileDiff:
+    header = _header(text)
+    if not header.startswith("diff --git "):
+        return FileDiff("", "changed", text)
+    if moved := re.search(r"^(?:rename|copy) from (.*)\n(rename|copy) to (.*)", header, re.MULTILINE):
+        return FileDiff(moved[3], f"renamed from {moved[1]}" if moved[2] == "rename" else "added", text)
+    both = header.partition("\n")[0].removeprefix("diff --git ")  # a/PATH b/PATH, where PATH may hold spaces
+    path = both[len(both) // 2 + 1 :].replace("b/", "", 1)
+    how = "added" if "\nnew file " in header else "deleted" if "\ndeleted file " in header else "changed"
+    return FileDiff(path, how, text)

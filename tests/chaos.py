@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from mimir import Client, Refused, Unavailable, Verdict
+from mimir import Client, Refused, TaskFilter, Unavailable, Verdict
 from mimir.local.database import LocalDatabase
 from tests.servers import ADMIN_KEY, Server
 
@@ -37,7 +37,9 @@ def agent(url, key, name, journal):
             time.sleep(chance.random() * 0.3)
             with suppress(Refused):
                 client.task_heartbeat(lease.task_id, lease.token)
-                if lease.stage == "work":
+                if lease.stage == "work" and chance.random() < 0.15:
+                    client.task_ask(lease.task_id, lease.token, text)
+                elif lease.stage == "work":
                     client.task_submit(lease.task_id, lease.token, text)
                 else:
                     verdict = Verdict(passed=chance.random() > 0.1, feedback=text)
@@ -90,6 +92,11 @@ class Team:
         ]
 
 
+def answer_questions(pm):
+    asked = [it for it in pm.tasks(TaskFilter(status="needs_pm")).items if it.question.startswith("worker-")]
+    return [pm.task_retry(task.id, f"Yes, {task.question}") for task in asked]
+
+
 def run(home, database, tasks, workers, reviewers, rounds):
     """Returns counts of what happened, after asserting that nothing went wrong."""
     connection, kills, watched, chance = database.start(), Counter(), [], random.Random(2)
@@ -118,7 +125,11 @@ def run(home, database, tasks, workers, reviewers, rounds):
                 new = client.events(len(watched), first=1000, wait_seconds=1).items
                 watched += new
                 progress = client.progress()
-                if progress.state != "working" and progress.cursor == len(watched):
+                if (
+                    not answer_questions(client)
+                    and progress.state != "working"
+                    and progress.cursor == len(watched)
+                ):
                     break
                 if (
                     new
@@ -156,7 +167,11 @@ def audit(history, acknowledged):
     for task_id, id, name, text in acknowledged:
         stored = attempts[task_id, id]
         assert stored.agent == name
-        assert text in (None, stored.verdict.feedback if stored.verdict else stored.output), f"lost {text}"
+        said = stored.verdict.feedback if stored.verdict else stored.output or stored.reason
+        assert text in (None, said), f"lost {text}"
+    for task in history.tasks:
+        asked = [it.reason for it in history.attempts if it.task_id == task.id and it.outcome == "asked"]
+        assert [it.question for it in task.answers] == asked, f"{task.id} lost an answer, or has one twice"
     assert {task.status for task in history.tasks} <= {"done", "needs_pm"}
 
 

@@ -41,7 +41,7 @@ def test_the_readme_takes_a_task_to_a_merge(environment, tmp_path):
     )
     start = "git init -q; git add .; git -c user.name=A -c user.email=a@example.com commit -qm Start\n"
 
-    run(["sh", "-ec", start + "".join(examples("README.md", "sh")) + "wait $!"], environment, repository)
+    run(["sh", "-ec", start + "".join(examples("README.md", "sh"))], environment, repository)
     assert "Hello" in run(["git", "show", "mimir/work:greet.py"], environment, repository)
     [python] = examples("README.md", "python")
     assert '"status":"done"' in run([sys.executable, "-c", python], environment, repository)

@@ -10,12 +10,11 @@ from pathlib import Path
 from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
 from mimir.core.errors import MimirError
-from mimir.core.roles import Role
 from mimir.core.settings import Settings
 from mimir.demo.sample import PROJECT
+from mimir.runner.benches import Commands
 from mimir.runner.commands import Command
 from mimir.runner.git import Git
-from mimir.runner.merging import Merging
 from mimir.runner.places import Places
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
@@ -40,6 +39,8 @@ def new_repository(admin: Client) -> Path:
     os.chdir(folder)  # the demo may have been started in the last one
     Git(folder)("init", "--quiet", f"--initial-branch={_BRANCH}")
     git = Git.around(folder)
+    for setting in (("commit.gpgSign", "false"), ("core.hooksPath", ".git/hooks")):  # not the user's own
+        git("config", *setting)
     git("add", "--force", ".")
     git("commit", "--quiet", "--message", "Start tally")
     Indexer(admin).index(git.folder)
@@ -51,9 +52,9 @@ def build(settings: Settings, folder: Path, observer: Observer) -> Summary:
         return Command([sys.executable, "-m", "mimir.demo.agents", role], folder)
 
     team = Team(
-        {Role.WORKER: agent("worker"), Role.QC: agent("reviewer")},
+        Commands(agent("worker"), agent("reviewer"), check=agent("check"), reviewing=True),
         WorkSettings(jobs=2, reviewers=1, branch=_BRANCH),
-        Merging(Git.around(folder), check=agent("check")),
+        Git.around(folder),
     )
     return asyncio.run(team.run(settings, observer))
 

@@ -2,19 +2,13 @@
 
 import math
 import os
-import time
-from contextlib import suppress
 
-from pydantic import SecretStr
-
+from mimir.client.agent_key import AgentKey
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import MimirError
-from mimir.core.keys import IssuedKey
 from mimir.core.roles import Role
 from mimir.core.settings import Settings
 from mimir.local.git import LOCATING
 
-RENEWAL_SECONDS = 12 * 3600
 _SHORTEST_SECRET = 8
 
 
@@ -24,31 +18,20 @@ class Agent:
     def __init__(self, name: str, role: Role, settings: Settings, issuer: AsyncClient | None) -> None:
         self.name = name
         self.client = AsyncClient(settings=settings, retry_seconds=math.inf)
-        self._role = role
         self._given = settings
-        self._issuer = issuer
-        self._key: IssuedKey | None = None
-        self._renew_at = 0.0
+        self._key = issuer and AgentKey(issuer, name, role)
 
     async def sign_in(self, seconds: int) -> None:
-        """Hold a key that will last this much longer, however long the run has been."""
-        if self._issuer and time.time() >= self._renew_at:
-            lasting = RENEWAL_SECONDS + seconds
-            key = await self._issuer.key_create(self.name, self._role, expires_in_seconds=lasting)
-            await self.sign_out()
-            self._key, self._renew_at = key, time.time() + RENEWAL_SECONDS
-            settings = self._given.model_copy(update={"key": SecretStr(key.secret)})
-            self.client = AsyncClient(settings=settings, retry_seconds=math.inf)
+        """Hold a key that will last this much longer."""
+        if self._key:
+            self.client = await self._key.client(seconds)
 
     async def sign_out(self) -> None:
-        await self.client.close()
-        if self._issuer and self._key:
-            with suppress(MimirError):  # it expires anyway
-                await self._issuer.key_revoke(self._key.id)
+        await (self._key.revoke() if self._key else self.client.close())
 
     def environment(self) -> dict[str, str]:
         """The runner's, without the settings or secrets that open more than this agent's key does."""
-        settings = {Settings.variable(name) for name in Settings.model_fields}
+        settings = {Settings.variable(name) for name in Settings.model_fields.keys() - {"allow_http"}}
         given = (self._given.key, self._given.admin_key, self._given.neo4j_password)
         secrets = [it.get_secret_value().strip() for it in given if it and len(it) >= _SHORTEST_SECRET]
         inherited = {

@@ -14,6 +14,11 @@ _ACCOUNT = re.compile(
 )
 
 
+def _ran_well(ended: Exit) -> bool:
+    """Some programs exit with 0 when their quota is spent. With no such words, 0 means that the command works."""
+    return ended.ok and not _ACCOUNT.search(ended.last_words)
+
+
 class Brake:
     """Counts the failures in a row that came at once. From the third on they can cause a pause, and cost no try."""
 
@@ -31,7 +36,7 @@ class Brake:
 
     def excuses(self, task_id: str, failure: Exit | None) -> bool:
         """Take note of how an attempt ended, and say whether the command is to blame rather than the task."""
-        if failure is None or failure.status is None or failure.seconds >= self._quick:
+        if failure is None or failure.status is None or failure.seconds >= self._quick or _ran_well(failure):
             self._release()
             return False
         words = re.sub(r"\w*\d\w*", "", failure.last_words)

@@ -1,6 +1,7 @@
 """Runs a user's command in a process group of its own, which never outlives it or the runner."""
 
 import asyncio
+import json
 import os
 import re
 import shlex
@@ -10,7 +11,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Self, cast
 
@@ -18,12 +19,14 @@ import psutil
 
 from mimir.core import limits
 from mimir.core.errors import Refused
+from mimir.core.model import compact
 from mimir.core.redaction import redact
 from mimir.runner.waiting import until
 
 _GRACE_SECONDS = 5
 _KEPT_BYTES = limits.MB
 _QUOTED_CHARACTERS = 4_000
+_TELLING = 6  # a shorter line is an echo only where it stands alone
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -44,13 +47,6 @@ class Command:
             raise Refused(f"Cannot run {line[0]!r}: there is no such program, or it is not executable.")
         return cls(line, folder)
 
-    def moved_to(self, folder: Path) -> "Command":
-        """A program that git does not track, such as `.venv/bin/pytest`, stays where it is."""
-        program, *rest = self.arguments
-        if "/" in program and not (folder / program).exists():
-            program = str(self.folder / program)
-        return Command([program, *rest], folder)
-
     def __str__(self) -> str:
         return self.arguments[2] if self.arguments[:2] == ["/bin/sh", "-c"] else shlex.join(self.arguments)
 
@@ -67,6 +63,22 @@ class Exit:
     @property
     def ok(self) -> bool:
         return self.status == 0
+
+    def without(self, private: str) -> "Exit":
+        """For a worker to read: without the lines of its prompt that the command echoed, plain or inside JSON."""
+        lines = {line for written in private.splitlines() if (line := written.strip())}
+        long = {
+            form
+            for it in lines
+            if len(it) >= _TELLING
+            for form in (it, json.dumps(it)[1:-1], compact(it)[1:-1])
+        }
+        kept = (
+            line
+            for line in self.last_words.splitlines()[len(self.last_words) >= _QUOTED_CHARACTERS :]
+            if line.strip() not in lines and not any(form in line for form in long)
+        )
+        return replace(self, last_words="\n".join(filter(str.strip, kept)))
 
     def describe(self, subject: str) -> str:
         if self.status is None:

@@ -1,16 +1,22 @@
 """The agents that serve one stage: they claim its tasks, and see each lease to its end."""
 
 import asyncio
+import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import IO
 
-from mimir.core.errors import Code, Refused
+from mimir.core import limits
+from mimir.core.errors import Code, Refused, ServerError
 from mimir.core.tasks import Stage
 from mimir.core.workflow import Lease, Outcome
-from mimir.local.files import private
+from mimir.local.files import CannotWrite, private
 from mimir.runner.agents import Agent
 from mimir.runner.brake import Brake
+from mimir.runner.commands import Exit
+from mimir.runner.git import GitError
 from mimir.runner.jobs import Ending, Job, NeedsUser
 from mimir.runner.journal import Journal
 from mimir.runner.places import Places
@@ -55,11 +61,19 @@ class Crew:
         if lease is None:
             return None
         self.claims_left -= 1
-        log = self.places.log(lease.task_id, lease.attempt)
-        log.parent.mkdir(parents=True, exist_ok=True)
-        file = open(log, "wb", buffering=0, opener=private)  # noqa: SIM115 (see_through closes it)
-        self.jobs[agent] = Job(agent, lease, file, self.settings)
+        self.jobs[agent] = Job(agent, lease, self._open_log(lease), self.settings)
         return self.jobs[agent]
+
+    def _open_log(self, lease: Lease) -> IO[bytes]:
+        log = self.places.log(lease.task_id, lease.attempt)
+        try:
+            log.parent.mkdir(parents=True, exist_ok=True)
+            return open(log, "wb", buffering=0, opener=private)
+        except OSError as error:
+            self.observer.notice(
+                f"The {lease.stage} of {lease.task_id} gets no log in {log}: {error.strerror}."
+            )
+            return open(os.devnull, "wb", buffering=0)  # noqa: PTH123
 
     async def see_through(self, job: Job) -> None:
         """Whatever interrupts a job, its task is given back at no cost."""
@@ -81,13 +95,24 @@ class Crew:
 
     async def _end(self, job: Job) -> tuple[Outcome, str]:
         try:
-            ending = self._braked(job, await self._perform_while_leased(job))
-            await ending.send()
+            ending = await self._sent(job, self._braked(job, await self._perform_while_leased(job)))
         except Refused as refusal:
             if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
                 raise
             return Outcome.STOPPED, "Its lease was ended, or ran out."
         return ending.outcome, ending.detail
+
+    async def _sent(self, job: Job, ending: Ending) -> Ending:
+        """A result that the server cannot take costs this attempt, and no more."""
+        try:
+            await ending.send()
+        except (ServerError, Refused) as error:
+            if isinstance(error, Refused) and error.code not in (Code.TOO_LARGE, Code.INVALID):
+                raise
+            ending = job.fail(f"Its result could not be stored. {error}")
+            with suppress(ServerError):  # then the lease runs out
+                await ending.send()
+        return ending
 
     def _braked(self, job: Job, ending: Ending) -> Ending:
         was_paused = self.brake.seconds_left
@@ -116,7 +141,9 @@ class Crew:
         try:
             return await self.perform(job)
         except NeedsUser as obstacle:
-            return job.ask(f"{obstacle} Then retry the task.")
+            return job.ask(f"{obstacle} Then retry the task."[: limits.TITLE_CHARACTERS])
+        except (ServerError, GitError, CannotWrite, OSError) as error:
+            return job.fail(f"The runner failed. {error}", Exit(126, 0, "", str(error)))
 
     async def _claim(self, agent: Agent) -> Lease | None:
         """After a failure, other tasks go first: they show whether the command or the task is at fault."""

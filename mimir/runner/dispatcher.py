@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import Refused, Unavailable
+from mimir.core.errors import Refused, ServerError, Unavailable
 from mimir.core.workflow import PlanState, Progress
 from mimir.runner.benches import Bench
 from mimir.runner.crews import Crew
@@ -16,6 +16,7 @@ from mimir.runner.waiting import briefly, until
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IDLE_SECONDS = 15
+_MOST_ERRORS = 10  # of the server's in a row, before a run with nothing in hand gives up
 
 
 class Dispatcher:
@@ -51,23 +52,37 @@ class Dispatcher:
         return dispatching.result()
 
     async def _dispatch(self) -> Summary:
+        errors = 0
         while True:
             self._news.clear()
             for done in [task for task in self._tasks if task.done()]:
                 self._tasks.remove(done)
                 done.result()
-            await self._recover()
-            busy = any(crew.jobs for crew in self._crews)  # before claiming: one may end meanwhile
-            for crew in self._crews:
-                while job := await crew.next_job():
-                    self._start(asyncio.ensure_future(crew.see_through(job)))
-                    busy = True
-            self._progress = await self._owner.progress()
-            self._observer.counted(self._progress)
+            try:
+                busy, errors = await self._hand_out(), 0
+            except ServerError as error:
+                errors += 1
+                if errors >= _MOST_ERRORS and not any(crew.jobs for crew in self._crews):
+                    raise
+                self._observer.notice(f"{error} Trying again.")
+                await asyncio.sleep(min(errors, _IDLE_SECONDS))
+                continue
             if not busy and (summary := self._conclusion(self._progress)):
                 return summary
             pauses = (crew.brake.seconds_left for crew in self._crews)
             await until(self._news, min([_IDLE_SECONDS, *filter(None, pauses)]))
+
+    async def _hand_out(self) -> bool:
+        """Give each free agent a task, and say whether any agent is busy."""
+        busy = any(crew.jobs for crew in self._crews)  # before tidying and claiming: one may end meanwhile
+        await self._recover()
+        for crew in self._crews:
+            while job := await crew.next_job():
+                self._start(asyncio.ensure_future(crew.see_through(job)))
+                busy = True
+        self._progress = await self._owner.progress()
+        self._observer.counted(self._progress)
+        return busy
 
     def _conclusion(self, progress: Progress) -> Summary | None:
         if progress.state is not PlanState.WORKING and not progress.awaiting_approval:
@@ -81,7 +96,7 @@ class Dispatcher:
         task.add_done_callback(lambda _: self._news.set())
 
     async def _recover(self) -> None:
-        await self._bench.tidy()
+        await self._bench.tidy(self._owner)
         for lease in self._journal.orphans():
             with suppress(Refused):  # it has ended since
                 await self._owner.task_release(lease.task_id, lease.token, "Its runner was killed.")
@@ -94,7 +109,7 @@ class Dispatcher:
             while True:
                 try:
                     feed = await client.events(cursor, wait_seconds=0 if away else 30)
-                except Unavailable:
+                except (Unavailable, ServerError):
                     if not away:
                         self._observer.notice("The server is away. Agents carry on, and results wait for it.")
                     away = True
@@ -113,6 +128,8 @@ class Dispatcher:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        async with briefly():
+            await self._bench.tidy(self._owner)
         async with briefly():
             await asyncio.gather(*(agent.sign_out() for crew in self._crews for agent in crew.agents))
             self._progress = await self._owner.progress()

@@ -2,8 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -11,12 +11,13 @@ from typing import Self
 from mimir.core.errors import MimirError
 from mimir.local.git import LOCATING
 
-# Nobody is there to answer a hook or a passphrase, and a hook could push.
+# The user's settings must not change what these commands do. `Hooks` and `Git.commit_tree` obey those that
+# concern a commit which is to land.
 _OVERRIDES = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "core.quotePath=false",
-    "commit.gpgSign=false",
+    "core.logAllRefUpdates=true",
     "diff.relative=false",
     "gc.auto=0",
     "maintenance.auto=false",
@@ -25,6 +26,7 @@ _OVERRIDES = (
     "rerere.enabled=false",
     "submodule.recurse=false",
 )
+_SIGNING_SECONDS = 120  # a passphrase may be asked for, with nobody there
 
 
 class GitError(MimirError):
@@ -40,20 +42,26 @@ class Git:
 
     @classmethod
     def around(cls, folder: Path) -> Self:
-        """The checkout that holds a folder. Where git knows no author, commits are Mimir's."""
+        """The checkout that holds a folder."""
         try:
-            git = cls(Path(cls(folder)("rev-parse", "--show-toplevel")))
+            return cls(Path(cls(folder)("rev-parse", "--show-toplevel"))).with_identity()
         except GitError as error:
-            raise MimirError(f"--merge needs a git checkout. {error}") from None
-        if git.attempt("var", "GIT_AUTHOR_IDENT") and git.attempt("var", "GIT_COMMITTER_IDENT"):
-            return git
-        identity = {"NAME": "Mimir", "EMAIL": "mimir@localhost"}
-        return cls(
-            git.folder,
-            {f"GIT_{who}_{what}": identity[what] for who in ("AUTHOR", "COMMITTER") for what in identity},
-        )
+            raise MimirError(f"Worktrees need a git checkout (--no-merge works in place). {error}") from None
 
-    def __call__(self, *arguments: str | Path, text: str = "") -> str:
+    def with_identity(self) -> Self:
+        """Where git knows no author, commits are Mimir's."""
+        if self.attempt("var", "GIT_AUTHOR_IDENT") and self.attempt("var", "GIT_COMMITTER_IDENT"):
+            return self
+        identity = {"NAME": "Mimir", "EMAIL": "mimir@localhost"}
+        variables = {
+            f"GIT_{who}_{what}": identity[what] for who in ("AUTHOR", "COMMITTER") for what in identity
+        }
+        return replace(self, variables=variables)
+
+    def __call__(self, *arguments: str | Path, text: str = "", seconds: int | None = None) -> str:
+        return os.fsdecode(self.bytes(*arguments, text=text, seconds=seconds)).removesuffix("\n")
+
+    def bytes(self, *arguments: str | Path, text: str = "", seconds: int | None = None) -> bytes:
         """In a session of its own, so that neither Ctrl-C nor the runner's death stops it half-way."""
         inherited = {name: value for name, value in os.environ.items() if name not in LOCATING}
         options = [part for setting in _OVERRIDES for part in ("-c", setting)]
@@ -64,13 +72,18 @@ class Git:
                 capture_output=True,
                 env=inherited | {"GIT_TERMINAL_PROMPT": "0", **self.variables},
                 start_new_session=True,
+                timeout=seconds,
             )
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {arguments[0]} gave no answer in {seconds} s.") from None
         except FileNotFoundError:
-            raise MimirError("--merge needs git, which is not on the PATH.") from None
+            raise MimirError(
+                "Worktrees need git, which is not on the PATH (--no-merge works in place)."
+            ) from None
         if done.returncode:
             said = (done.stderr or done.stdout).decode(errors="replace")
             raise GitError(f"git {arguments[0]} said: {' '.join(said.split())[:2000]}")
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        return done.stdout
 
     def attempt(self, *arguments: str | Path) -> str | None:
         try:
@@ -87,6 +100,22 @@ class Git:
 
     def commit(self, name: str) -> str | None:
         return self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    def tree(self, name: str) -> str:
+        return self("rev-parse", "--verify", "--end-of-options", f"{name}^{{tree}}")
+
+    def commit_tree(self, tree: str, parents: Sequence[str], message: str, *, final: bool = False) -> str:
+        """Make a commit that no branch has yet. A `final` one is signed, if the repository signs."""
+        signs = final and self.attempt("config", "--type=bool", "commit.gpgSign") == "true"
+        options = [
+            "--gpg-sign" if signs else "--no-gpg-sign",
+            *(part for it in parents for part in ("-p", it)),
+        ]
+        return self("commit-tree", *options, tree, text=message, seconds=_SIGNING_SECONDS)
+
+    def tracks(self, path: Path) -> bool:
+        """Whether this is a tracked file, or a folder that holds one."""
+        return self.attempt("ls-files", "--error-unmatch", "--", path) is not None
 
     def holds(self, descendant: str, ancestor: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", ancestor, descendant) is not None

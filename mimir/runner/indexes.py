@@ -8,7 +8,7 @@ from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
 from mimir.core.errors import MimirError, Refused, Unavailable
 from mimir.core.settings import Settings
-from mimir.runner.branches import Branches
+from mimir.runner.target import Target
 from mimir.runner.waiting import locked, whole
 from mimir.runner.worktrees import Worktree, Worktrees
 
@@ -39,11 +39,11 @@ class BranchIndex(Index):
     """Scans a checkout of the target that no agent works in, and which this machine's runs share."""
 
     def __init__(
-        self, connection: Settings, worktrees: Worktrees, branches: Branches, warn: Callable[[str], None]
+        self, connection: Settings, worktrees: Worktrees, target: Target, warn: Callable[[str], None]
     ) -> None:
         super().__init__(connection)
         self._checkout = Worktree(worktrees, "index")
-        self._branches = branches
+        self._target = target
         self._warn = warn
         self._following = True
 
@@ -66,14 +66,14 @@ class BranchIndex(Index):
             return
         try:
             if self._client.whitelist().root:
-                self._check_out(self._branches.tip())
+                self._check_out(self._target.tip())
                 if self._indexer.follow(self._checkout.path):
                     return
             reason = "`mimir index .` has not been run here."
         except Refused as refusal:
             reason = str(refusal)
         self._following = False
-        self._warn(f"Briefings will not show the code on {self._branches.target}: {reason}")
+        self._warn(f"Briefings will not show the code on {self._target.name}: {reason}")
 
     def _check_out(self, commit: str) -> None:
         checkout = self._checkout

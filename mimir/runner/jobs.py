@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, NoReturn
 
-from mimir.core.errors import MimirError
-from mimir.core.tasks import ErrorContext
+from mimir.core.errors import MimirError, ServerError
+from mimir.core.tasks import ErrorContext, Stage
 from mimir.core.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner import commands
 from mimir.runner.agents import Agent
@@ -45,14 +46,15 @@ class Job:
         while True:
             await until(self.doubt, self._settings.lease / 3)
             self.doubt.clear()
-            await self.client.task_heartbeat(*self._held)
+            with suppress(ServerError):  # two more are due before the lease runs out
+                await self.client.task_heartbeat(*self._held)
 
     async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
         environment = self.agent.environment() | {
             "MIMIR_TASK_ID": self.lease.task_id,
             "MIMIR_STAGE": self.lease.stage,
             "MIMIR_TRY": str(self.lease.attempt_number),
-            "MIMIR_TOKEN": self.lease.token,
+            "MIMIR_TOKEN": self.lease.agent_token,
         }
         return await commands.run(command, text, environment | variables, self.log, self._settings.timeout)
 
@@ -62,6 +64,8 @@ class Job:
         )
 
     def judge(self, verdict: Verdict, failure: Exit | None = None) -> Ending:
+        if self.lease.stage is Stage.MERGE and not verdict.passed:  # the review of what a moved target gives
+            return self.bounce(verdict.as_feedback(), failure)
         send = partial(self.client.task_review, *self._held, verdict)
         if verdict.passed:
             return Ending(Outcome.PASSED, "", send)

@@ -1,7 +1,7 @@
 """The leases that this machine's runners hold, so that those of one that was killed need not run out."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mimir.core.workflow import Lease
@@ -18,14 +18,20 @@ class Journal:
 
     @contextmanager
     def holding(self, lease: Lease) -> Iterator[None]:
-        """After an exception the entry stays, since the lease may still be live."""
+        """After an exception the entry stays, since the lease may still be live.
+
+        An entry only saves a later run from waiting for the lease to run out, so a full disk is no error here.
+        """
         draft = self._folder / f"{lease.token}.part"
-        with open(draft, "w", encoding="utf-8", opener=private) as file:
-            try_lock(file)
-            print(lease.model_dump_json(), file=file, flush=True)
-            entry = draft.replace(draft.with_suffix(".json"))
+        with ExitStack() as held:
+            held.callback(draft.unlink, missing_ok=True)
+            with suppress(OSError):
+                file = held.enter_context(open(draft, "wb", buffering=0, opener=private))
+                try_lock(file)
+                file.write(lease.model_dump_json().encode())
+                draft.replace(draft.with_suffix(".json"))
             yield
-            entry.unlink(missing_ok=True)
+            draft.with_suffix(".json").unlink(missing_ok=True)
 
     def orphans(self) -> Iterator[Lease]:
         """The leases that nobody holds. Each is forgotten when the next is asked for."""

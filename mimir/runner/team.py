@@ -1,7 +1,7 @@
 """Puts a run together from the settings, the key and the repository."""
 
 import math
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
@@ -10,22 +10,24 @@ from typing import NamedTuple
 from mimir.client.clients import AsyncClient
 from mimir.core.errors import Code, MimirError, Refused
 from mimir.core.keys import Key
+from mimir.core.projects import Project
 from mimir.core.roles import PLANNERS, Role
 from mimir.core.settings import Settings
 from mimir.core.tasks import Stage
 from mimir.runner.agents import Agent
-from mimir.runner.benches import Bench
+from mimir.runner.benches import Bench, Commands
 from mimir.runner.branches import Branches
-from mimir.runner.commands import Command
 from mimir.runner.crews import Crew
 from mimir.runner.dispatcher import Dispatcher
+from mimir.runner.git import Git
 from mimir.runner.indexes import BranchIndex, Index
 from mimir.runner.jobs import Ending, Job
 from mimir.runner.journal import Journal
-from mimir.runner.merging import GitBench, Merging
+from mimir.runner.merging import GitBench
 from mimir.runner.places import Places
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
+from mimir.runner.target import Target
 from mimir.runner.worktrees import Worktrees
 
 
@@ -38,11 +40,11 @@ class _Duty(NamedTuple):
 
 @dataclass(frozen=True)
 class Team:
-    """A command for each role that runs. `max_tasks` counts the first role's attempts."""
+    """Without a `repository`, agents work in place. `max_tasks` counts the first role's attempts."""
 
-    commands: Mapping[Role, Command]
+    commands: Commands
     settings: WorkSettings
-    merging: Merging | None = None
+    repository: Git | None = None
     name: str = ""
     speciality: str | None = None
     max_tasks: int | None = None
@@ -53,7 +55,7 @@ class Team:
         places = Places.of(connection, project.id)
         try:
             journal = Journal(places.leases)
-            bench = self._bench(connection, project.id, places, observer)
+            bench = self._bench(connection, project, places, observer)
             connection = connection.model_copy(update={"project": project.id})
             async with (
                 aclosing(bench.index),
@@ -76,29 +78,31 @@ class Team:
         except OSError as error:
             raise MimirError(f"Cannot use {error.filename or places.root}: {error.strerror}.") from None
 
-    def _bench(self, connection: Settings, project: str, places: Places, observer: Observer) -> Bench:
-        if self.merging is None:
-            return Bench(self.settings, Index(connection))
-        repository = self.merging.repository
-        worktrees = Worktrees(repository, places.worktrees(repository.common), observer.notice)
-        branches = Branches(worktrees, project, self.settings.branch)
-        if branches.lacks_head():
-            observer.notice(
-                f"{branches.target} lacks commits of your checkout: merge them in for agents to see them."
-            )
-        index = BranchIndex(connection, worktrees, branches, observer.notice)
-        return GitBench(self.settings, index, self.merging, worktrees, branches)
+    def _bench(self, connection: Settings, project: Project, places: Places, observer: Observer) -> Bench:
+        settings, warn, repository = self.settings, observer.notice, self.repository
+        if repository is None:
+            return Bench(settings, self.commands, Index(connection), warn, project.review)
+        worktrees = Worktrees(repository, places.worktrees(repository.common), warn)
+        target = Target(repository, settings.branch, warn)
+        target.create()
+        if target.lacks_head():
+            warn(f"{target.name} lacks commits of your checkout: merge them in for agents to see them.")
+        index, branches = (
+            BranchIndex(connection, worktrees, target, warn),
+            Branches(repository, project.id, target),
+        )
+        return GitBench(settings, self.commands, index, warn, project.review, worktrees, branches)
 
     def _duties(self, bench: Bench, reviewed: bool) -> Iterator[_Duty]:
         """Merging falls to the run that reviews, which has the check command, unless nobody reviews."""
-        worker, qc, jobs = self.commands.get(Role.WORKER), self.commands.get(Role.QC), self.settings.jobs
+        worker, reviewing, jobs = self.commands.worker, self.commands.reviewing, self.settings.jobs
         if worker:
             names = [f"worker-{seat + 1}" for seat in range(jobs)]
             yield _Duty(Stage.WORK, Role.WORKER, names, partial(bench.work, worker))
-        if qc:
+        if reviewing:
             names = [f"qc-{seat + 1}" for seat in range((worker and self.settings.reviewers) or jobs)]
-            yield _Duty(Stage.REVIEW, Role.QC, names, partial(bench.review, qc))
-        if isinstance(bench, GitBench) and (qc or not reviewed):
+            yield _Duty(Stage.REVIEW, Role.QC, names, bench.review)
+        if isinstance(bench, GitBench) and (reviewing or not reviewed):
             yield _Duty(Stage.MERGE, Role.QC, ["merger"], bench.merge)
 
     def _agents(self, duty: _Duty, owner: AsyncClient, given: Key) -> list[Agent]:

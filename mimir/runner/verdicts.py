@@ -1,8 +1,9 @@
-"""Finds the verdict in what a reviewer printed."""
+"""Finds the verdict in what a reviewer printed: bare, in prose or a fence, or inside an agent's JSON events."""
 
 import json
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from pydantic.alias_generators import to_snake
@@ -10,23 +11,31 @@ from pydantic.alias_generators import to_snake
 from mimir.core.errors import Refused
 from mimir.core.workflow import Verdict
 
-_SEARCHED_CHARACTERS = 200_000
-_OBJECT = re.compile(r'\{\s*"')
+# A verdict's fields, or None for what only looks like a verdict and so may hide a rejection.
+_Found = dict[str, Any] | None
+
+_SEARCHED_CHARACTERS = 1_000_000
+_JSON = re.compile(r'(?:\[\s*)?\{\s*"')
 _PASSED = re.compile(r"""["']passed["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
-_FAILED = re.compile(r'"passed"\s*:\s*"?false', re.IGNORECASE)
-_WRAPPERS = ("result", "review", "verdict", "structured_output")  # where agents' own JSON holds their answer
+_REJECTS = re.compile(r"\breject|do not merge|don't merge", re.IGNORECASE)
+_WRAPPERS = {"result", "review", "verdict", "structured_output", "output", "response", "answer"}
+# The types, roles and keys of events that hold what the agent read, ran or mused, and not what it answered.
+_NOT_THE_ANSWER = re.compile(r"tool|command|exec|function|permission|reasoning|thinking|prompt|user|system")
 
 
-def find_verdict(output: str) -> Verdict | None:
-    """The last JSON object with the key `passed`. One that is malformed is refused, since it may reject."""
+def find_verdict(output: str, prompt: str = "") -> Verdict | None:
+    """The reviewer's last JSON object with the key `passed`. One that is unclear is refused, since it may reject.
+
+    The `prompt` holds the worker's words, which must not pass for the reviewer's when it echoes or quotes them.
+    """
     try:
-        found = list(_verdicts(output[-_SEARCHED_CHARACTERS:]))
+        found = list(_in_text(output[-_SEARCHED_CHARACTERS:], prompt))
     except RecursionError:
         raise Refused("It is nested too deeply.") from None
     if not found:
         return None
     if (last := found[-1]) is None:
-        raise Refused("It is not one valid JSON object with the key `passed`.")
+        raise Refused("It is not one valid JSON object with the key `passed`, at the end of the answer.")
     fields = {name: value for name, value in last.items() if value is not None}
     for name in ("issues", "required_fixes"):
         items = fields.get(name, [])
@@ -34,32 +43,71 @@ def find_verdict(output: str) -> Verdict | None:
     return Verdict.parse({name: value for name, value in fields.items() if name in Verdict.model_fields})
 
 
-def _verdicts(text: str) -> Iterator[dict[str, Any] | None]:
-    """Each verdict in order, with None for what only looks like one, or may hide a rejection."""
-    position = after_last = 0
-    while start := _OBJECT.search(text, position):
-        try:
-            data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            position = start.end()
+def _in_text(text: str, prompt: str) -> Iterator[_Found]:
+    if last_line := prompt.rstrip().rpartition("\n")[2]:
+        text = text.rpartition(f"\n{last_line}")[2]
+    documents = list(_documents(text))
+    rest = text[documents[-1][2] :] if documents else text
+    for streamed, run in groupby(documents, key=lambda document: _delta(document[0]) is not None):
+        if streamed:
+            yield from _in_text("".join(_delta(data) or "" for data, _, _ in run), prompt)
             continue
-        after_last = position
-        fields = {to_snake(name): value for name, value in data.items()}
-        if _is_verdict(fields):
-            yield fields
-        elif inside := [it for name in _WRAPPERS if name in fields for it in _verdicts(_text(fields[name]))]:
-            yield inside[-1]
-        elif _FAILED.search(text, start.start(), position):
-            yield None
-    if _PASSED.search(text, after_last):
+        for data, start, end in run:
+            if found := list(_in_json(data, prompt, is_answer=True)):
+                verdict = next((it for it in reversed(found) if not _passes(it)), found[-1])
+                quoted = text[start:end] in prompt and text[end : end + 200].strip("` \n")
+                yield None if _passes(verdict) and quoted else verdict
+    if _PASSED.search(rest) or (documents and _REJECTS.search(rest) and _passes(_fields(documents[-1][0]))):
         yield None
 
 
-def _is_verdict(fields: dict[str, Any]) -> bool:
-    """A number under `passed` counts tests, unless another of a verdict's keys stands beside it."""
-    if "passed" not in fields:
-        return False
-    return type(fields["passed"]) is not int or len(fields.keys() & Verdict.model_fields.keys()) > 1
+def _in_json(data: object, prompt: str, *, is_answer: bool) -> Iterator[_Found]:
+    """An object such as one check of a report is not the answer: it cannot pass work, but does cast doubt."""
+    if isinstance(data, str):
+        yield from list(_in_text(data, prompt))[-1:]
+    elif isinstance(data, list):
+        for item in data:
+            yield from _in_json(item, prompt, is_answer=is_answer and len(data) == 1)
+    elif "passed" in (fields := _fields(data)):
+        explained = len(fields.keys() & Verdict.model_fields.keys()) > 1
+        if explained or (is_answer and type(fields["passed"]) is not int):  # a number alone counts tests
+            yield fields
+        elif fields["passed"] in (False, "false") and type(fields["passed"]) is not int:
+            yield None
+    elif not _NOT_THE_ANSWER.search(f"{fields.get('type')} {fields.get('role')}"):
+        for name, value in fields.items():
+            if not _NOT_THE_ANSWER.search(name):
+                yield from _in_json(value, prompt, is_answer=name in _WRAPPERS)
+
+
+def _documents(text: str) -> Iterator[tuple[Any, int, int]]:
+    """Each JSON object, or list of objects, with where it starts and ends."""
+    position = 0
+    while start := _JSON.search(text, position):
+        try:
+            data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            position = start.start() + 1
+        else:
+            yield data, start.start(), position
+
+
+def _delta(event: object) -> str | None:
+    """The piece of an answer that a streamed event holds."""
+    fields = _fields(event)
+    delta = fields.get("delta")
+    if not delta or _NOT_THE_ANSWER.search(f"{fields.get('type')} {fields.get('role')}"):
+        return None
+    piece = fields.get("content") if delta is True else _fields(delta).get("text", delta)
+    return piece if isinstance(piece, str) else None
+
+
+def _fields(data: object) -> dict[str, Any]:
+    return {to_snake(name): value for name, value in data.items()} if isinstance(data, dict) else {}
+
+
+def _passes(found: _Found) -> bool:
+    return found is not None and str(found.get("passed")).lower() in ("true", "yes", "1")
 
 
 def _text(item: object) -> str:

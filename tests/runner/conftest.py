@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from mimir.core.projects import ProjectPatch
-from tests.runner.watching import eventually
+from tests.runner.watching import eventually, steps
 
 
 class Run:
@@ -92,3 +92,39 @@ def configure(tmp_path):
         (tmp_path / "mimir.toml").write_text("\n".join(["[work]", *lines, ""]))
 
     return write
+
+
+@pytest.fixture
+def git(tmp_path, environment):
+    """Git in the user's checkout, which has one commit on `main`."""
+
+    def run(*arguments, cwd=tmp_path):
+        command = ["git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com", *arguments]
+        return subprocess.check_output(command, cwd=cwd, env=environment, text=True).rstrip("\n")
+
+    run("init", "--quiet", "--initial-branch=main")
+    for name in ("notes.txt", "staged.txt", "shared.txt"):
+        (tmp_path / name).write_text("start\n")
+    run("add", ".")
+    run("commit", "--quiet", "-m", "Start")
+    return run
+
+
+@pytest.fixture
+def dirty(git, tmp_path):
+    """Leaves uncommitted work of every kind, and gives a function that describes it."""
+    for name in ("notes.txt", "staged.txt", "untracked.txt"):
+        (tmp_path / name).write_text("mine\n")
+    git("add", "staged.txt")
+    return lambda: (git("status", "--short"), git("diff"), git("diff", "--cached"), git("stash", "list"))
+
+
+@pytest.fixture
+def run(cli, configure):
+    """One whole run of the commands that are given. It must exit with `status`, and gives its steps."""
+
+    def work(*arguments, status=0, **settings):
+        configure(**{"quick": 0} | settings)
+        return steps(cli("work", "--json", *arguments, status=status))
+
+    return work

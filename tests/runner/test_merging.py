@@ -4,48 +4,12 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from mimir.core.plans.format import Plan
 from mimir.core.projects import ProjectPatch
-from tests.runner.watching import UNTIL_GO, eventually, gone, pids_in, steps
+from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, is_tidy, merges, pids_in, steps
 
 WRITE = 'echo "$MIMIR_TASK_ID" >> "$MIMIR_TASK_ID.txt"'
 AWAIT = 'await() { until [ -e "$OUT/$1" ]; do sleep 0.05; done; }\n'
-
-
-@pytest.fixture
-def git(tmp_path, environment):
-    """Git in the user's checkout, which has one commit on `main`."""
-
-    def run(*arguments, cwd=tmp_path):
-        command = ["git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com", *arguments]
-        return subprocess.check_output(command, cwd=cwd, env=environment, text=True).rstrip("\n")
-
-    run("init", "--quiet", "--initial-branch=main")
-    for name in ("notes.txt", "staged.txt", "shared.txt"):
-        (tmp_path / name).write_text("start\n")
-    run("add", ".")
-    run("commit", "--quiet", "-m", "Start")
-    return run
-
-
-@pytest.fixture
-def dirty(git, tmp_path):
-    """Leaves uncommitted work of every kind, and gives a function that describes it."""
-    for name in ("notes.txt", "staged.txt", "untracked.txt"):
-        (tmp_path / name).write_text("mine\n")
-    git("add", "staged.txt")
-    return lambda: (git("status", "--short"), git("diff"), git("diff", "--cached"), git("stash", "list"))
-
-
-def merges(git, branch="mimir/work"):
-    format = "--format=%(trailers:key=Mimir-Task,valueonly,separator=)"
-    return git("log", "--first-parent", "--merges", "--reverse", format, branch).splitlines()
-
-
-def is_tidy(git):
-    return len(git("worktree", "list").splitlines()) == 1 and not git("branch", "--list", "mimir-tasks/*")
 
 
 def test_twenty_tasks_through_a_rejection_a_conflict_a_failed_check_and_a_kill(
@@ -64,13 +28,13 @@ def test_twenty_tasks_through_a_rejection_a_conflict_a_failed_check_and_a_kill(
         case $id-$briefing in
           t[12]-*"in conflict: shared.txt"*) grep '^t' shared.txt | sort > both; mv both shared.txt;;
           t[12]-*) echo $id > shared.txt;;
-          t[34]-*"Once it was merged"*) grep -lx 80 port-* | grep -v $id; echo 81 > port-$id;;
+          t[34]-*"exited with status"*) grep -lx 80 port-* | grep -v $id; echo 81 > port-$id;;
           t[34]-*) echo 80 > port-$id;;
-          t9-*"The review exited"*) ;;
+          t9-*"exited with status"*) ;;
           t9-*) echo bug >> t9.txt;;
         esac"""
-    hang = '[ $MIMIR_TASK_ID != t12 ] || [ -e "$OUT/pids" ] || { echo $$ > "$OUT/pids"; sleep 600; }'
-    configure(worker=worker, qc='sh "$OUT/test.sh"', check=f'{hang}; sh "$OUT/test.sh"')
+    hang = '[ $MIMIR_TASK_ID$MIMIR_STAGE != t12merge ] || [ -e "$OUT/pids" ] || { echo $$ > "$OUT/pids"; sleep 600; }'
+    configure(worker=worker, qc=PASS, check=f'{hang}; sh "$OUT/test.sh"')
     before = dirty()
 
     killed = start("--merge", "-j", 4, MIMIR_WORK_LEASE="30")
@@ -90,16 +54,12 @@ def test_twenty_tasks_through_a_rejection_a_conflict_a_failed_check_and_a_kill(
     assert (final / "shared.txt").read_text() == "t1\nt2\n" and not (final / "untracked.txt").exists()
     assert subprocess.run(["sh", out / "test.sh"], cwd=final).returncode == 0
     setbacks = [
-        (attempt.stage, attempt.verdict.feedback[:30])
+        it.verdict.feedback[:30]
         for id in ids
-        for attempt in pm.task_attempts(id).items
-        if attempt.outcome == "rejected"
+        for it in pm.task_attempts(id).items
+        if it.outcome == "rejected"
     ]
-    assert setbacks == [
-        ("merge", "The work passed, but conflicts"),
-        ("merge", "Once it was merged with mimir/"),
-        ("review", "The review exited with status "),
-    ]
+    assert setbacks == ["The work conflicts with mimir/", *["Once it was merged with mimir/"] * 2]
 
 
 def test_separate_runs_review_the_change_itself_and_wait_for_approval(start, cli, add, pm, git, dirty, out):
@@ -117,12 +77,12 @@ def test_separate_runs_review_the_change_itself_and_wait_for_approval(start, cli
         submission.output,
     )
     assert cli("diff", "a").stdout == change.diff == git("diff", base, change.head) + "\n"
-    assert "is on a git branch" in cli("work", "--role", "qc", "--", "true", status=2).stderr
+    assert "is on a git branch" in cli("work", "--no-merge", "--role", "qc", "--", "true", status=2).stderr
 
     look = (
         'cat > "$OUT/briefing"; git rev-parse HEAD $MIMIR_BASE | cat - notes.txt > "$OUT/saw"; touch litter'
     )
-    reviewer = start("--role", "qc", "--merge", "--branch", "next", script=look)
+    reviewer = start("--role", "qc", "--merge", "--branch", "next", script=f"{look}; {PASS}")
     reviewer.says("mimir task approve")
     assert (out / "saw").read_text().split() == [change.head, base, "start"]
     assert "+++ b/a.txt" in (out / "briefing").read_text()
@@ -144,7 +104,7 @@ def test_briefings_show_merged_code_and_nothing_that_is_unmerged(
     script = f"""{AWAIT}case $MIMIR_TASK_ID in
         slow) echo "def greet(): return 'unmerged'" > slow.py; touch "$OUT/written"; await briefing;;
         first) await written; echo "def greet(): return 'merged'" > first.py;;
-        next) cat > "$OUT/briefing";;
+        next) tee next.txt > "$OUT/briefing";;
     esac"""
     start("--merge", "-j", 2, script=script).result()
     briefing = (out / "briefing").read_text()
@@ -225,14 +185,14 @@ def test_conflict_markers_are_never_submitted(start, add, pm, git, tmp_path):
     assert (tmp_path / "shared.txt").read_text() == "both\n"
 
 
-def test_odd_ids_hooks_signing_and_no_identity(start, add, git, out, tmp_path, unreviewed):
+def test_odd_ids_and_settings_and_no_identity(start, add, git, out, tmp_path, unreviewed):
     ids = ["../up", "a b~^:?*[\\", "x.lock", "X", "x", "-f", "日本語", "@{0}", "l" * 200]
     for id in ids:
         add(id)
-    for hook in ("pre-commit", "post-commit", "post-checkout", "post-merge", "reference-transaction"):
+    for hook in ("post-commit", "post-checkout", "post-merge", "reference-transaction"):
         (tmp_path / ".git/hooks" / hook).write_text(f'#!/bin/sh\ntouch "{out}/hooked"; exit 1')
         (tmp_path / ".git/hooks" / hook).chmod(0o755)
-    for setting in ("commit.gpgSign=true", "merge.ff=only", "color.ui=always", "diff.external=false"):
+    for setting in ("merge.ff=only", "color.ui=always", "diff.external=false"):
         git("config", *setting.split("="))
     script = 'printf "%s" "$MIMIR_TASK_ID" > "$(printf "%s" "$MIMIR_TASK_ID" | cksum)"'
     start("--merge", "-j", 4, script=script, GIT_DIR=str(tmp_path / ".git")).result()
@@ -277,7 +237,7 @@ def test_work_that_git_cannot_hold_is_moved_aside(start, add, git, unreviewed):
     add("a", max_retries=0)
     run = start("--merge", script="git init -q inner; echo precious > inner/file")
     assert steps(run.result(1)) == [("a", "work", "failed")]
-    kept = Path(run.said.split("is kept in ")[1].split(". ")[0])
+    kept = Path(run.said.split("is kept in ")[1].split(".\n")[0])
     assert (kept / "inner/file").read_text() == "precious\n"
     assert len(git("worktree", "list").splitlines()) == 1
 
@@ -308,7 +268,10 @@ def test_a_repository_that_cannot_be_used_is_refused_before_any_claim(cli, add, 
         return cli("work", "--merge", *arguments, "--", "true", status=2, **options).stderr.splitlines()[-1]
 
     assert refusal("--branch", "a..b") == "Error: 'a..b' cannot name a git branch."
-    assert refusal(cwd=out).startswith("Error: --merge needs a git checkout.")
+    assert refusal(cwd=out).startswith("Error: Worktrees need a git checkout")
     git("init", "--quiet", cwd=out)
-    assert refusal(cwd=out) == "Error: This repository has no commit to start from: make one first."
+    assert (
+        refusal(cwd=out)
+        == "Error: This repository has no commit to start from: make one first, or add --no-merge."
+    )
     assert pm.task_attempts("a").items == []

@@ -11,8 +11,10 @@ import pytest
 from mimir import Client, NewTask
 from mimir.core.errors import Refused
 from mimir.core.projects import ProjectPatch
-from tests.runner.watching import UNTIL_GO, eventually, gone, pids_in, steps
-from tests.servers import ADMIN_KEY, Server
+from mimir.core.settings import Settings
+from mimir.runner.places import Places
+from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, pids_in, steps
+from tests.servers import ADMIN_KEY, FlakyProxy, Server
 
 # A shell with a child, and a grandchild in a session of its own.
 FAMILY = f"""sleep 600 & echo $$ $! >> "$OUT/pids"
@@ -27,7 +29,7 @@ def test_separate_runs_take_a_plan_through_a_rejection(start, add, pm, out):
     keep = 'cat > "$OUT/$MIMIR_STAGE-$MIMIR_TASK_ID-$MIMIR_TRY"'
 
     reviewer = start(
-        "--role", "qc", script=f"{keep}; [ $MIMIR_TASK_ID$MIMIR_TRY != a1 ] || echo '{rejection}'"
+        "--role", "qc", script=f"{keep}; [ $MIMIR_TASK_ID$MIMIR_TRY != a1 ] && {PASS} || echo '{rejection}'"
     )
     workers = start("--role", "worker", "-j", 2, script=f"{keep}; echo thinking >&2; echo did $MIMIR_TASK_ID")
 
@@ -52,7 +54,7 @@ def test_a_task_that_always_fails_goes_to_the_pm_while_the_rest_go_on(cli, confi
     add("after", dependencies=["bad"])
     configure(
         worker='[ $MIMIR_TASK_ID != bad ] || { echo "no compiler" >&2; exit 3; }',
-        qc='[ $MIMIR_TASK_ID != refused ] || { echo "1 test failed"; exit 1; }',
+        check='[ $MIMIR_TASK_ID != refused ] || { echo "1 test failed"; exit 1; }',
     )
     done = cli("work", status=1)
     assert done.stdout.splitlines()[:2] == [
@@ -60,7 +62,7 @@ def test_a_task_that_always_fails_goes_to_the_pm_while_the_rest_go_on(cli, confi
         "  bad: Its tries are spent (3): revise, split, retry or cancel it.",
     ]
     assert pm.task("bad").error_context.feedback.endswith("The worker exited with status 3.\nno compiler")
-    assert pm.task("refused").error_context.feedback == "The review exited with status 1.\n1 test failed"
+    assert pm.task("refused").error_context.feedback.endswith("` exited with status 1.\n1 test failed")
 
 
 def test_agents_run_side_by_side_and_max_tasks_bounds_them(start, add, pm, out):
@@ -222,7 +224,12 @@ def test_a_worker_that_keeps_failing_at_once_is_paused(start, add, pm, out, ids,
 def test_a_reviewer_that_keeps_failing_at_once_is_paused(start, configure, add, pm, out):
     for id in "abc":
         add(id)
-    configure(worker="true", qc='[ -e "$OUT/go" ] || { echo "Not logged in"; exit 1; }', pause=0.3, jobs=3)
+    configure(
+        worker="true",
+        qc=f'[ -e "$OUT/go" ] || {{ echo "Not logged in"; exit 1; }}; {PASS}',
+        pause=0.3,
+        jobs=3,
+    )
     run = start()
     eventually(lambda: run.said.count("keeps failing at once") >= 3)
     assert pm.progress().needs_pm == 0
@@ -233,7 +240,7 @@ def test_a_reviewer_that_keeps_failing_at_once_is_paused(start, configure, add, 
 def test_a_reviewer_that_rejects_every_first_try_is_not_paused(start, configure, add):
     for id in "abcd":
         add(id)
-    configure(worker="true", qc="[ $MIMIR_TRY = 2 ]", jobs=4)
+    configure(worker="true", check="[ $MIMIR_TRY = 2 ]", jobs=4)
     run = start()
     assert run.result()["progress"]["done"] == 4 and "paused" not in run.said
 
@@ -248,10 +255,54 @@ def test_only_a_sound_verdict_passes_work(start, configure, add, pm):
     for id in answers:
         add(id, max_retries=0)
     cases = " ".join(f"{id}) {answer};;" for id, answer in answers.items())
-    configure(worker="true", qc=f"case $MIMIR_TASK_ID in {cases} esac", require_verdict=True, quick=0)
+    configure(worker="true", qc=f"case $MIMIR_TASK_ID in {cases} esac", quick=0)
     reviews = {id: outcome for id, stage, outcome in steps(start().result(1)) if stage == "review"}
     assert reviews == {"silent": "failed", "crashed": "failed", "garbled": "failed", "sound": "passed"}
     assert {task.tries_spent for task in pm.tasks().items} == {0}
+
+
+def test_without_require_verdict_the_status_decides_and_an_echoed_prompt_is_no_feedback(run, add, pm, out):
+    add("a", max_retries=1, verification_criteria="Unseen\nby the worker é")
+    as_json = f"{sys.executable} -c 'import json, sys; print(json.dumps(sys.stdin.read()))'"
+    crash = f'tee /dev/stderr | {as_json}; echo "Stream lost" >&2; [ $MIMIR_TRY = 2 ]'
+    outcomes = run(worker='cat > "$OUT/briefing"', qc=crash, require_verdict=False)
+    assert [outcome for _, stage, outcome in outcomes if stage == "review"] == ["rejected", "passed"]
+    assert pm.task_attempts("a").items[1].verdict.feedback == "The review exited with status 1.\nStream lost"
+
+
+def test_an_agent_cannot_hand_in_under_the_runners_lease(run, add, pm, unreviewed):
+    add("a")
+    run(worker=f'"{sys.executable}" -m mimir task submit a --output Early --token $MIMIR_TOKEN 2>&1; true')
+    assert (
+        pm.task("a").worker_output
+        == "Error: The runner that started you hands in your result: print it, and exit."
+    )
+
+
+def test_a_log_that_cannot_be_written_costs_only_the_log(run, add, out, server, project, unreviewed):
+    add("a")
+    places = Places.of(Settings(home=out / "home", url=server.url), project)
+    places.root.mkdir(parents=True)
+    (places.root / "logs").write_text("In the way.")
+    assert run(worker="echo done") == [("a", "work", "submitted")]
+
+
+@pytest.mark.parametrize(
+    ("failing", "times", "outcomes"),
+    [
+        ("taskSubmit", 1, ["submitted"]),
+        ("taskSubmit", 3, ["failed", "submitted"]),
+        ("taskBriefing", 3, ["failed", "submitted"]),
+        ("taskClaim", 3, ["submitted"]),
+        ("events", 3, ["submitted"]),
+    ],
+)
+def test_a_500_costs_at_most_the_attempt(cli, add, server, unreviewed, failing, times, outcomes):
+    add("a")
+    left = iter(range(times))
+    with FlakyProxy(server.url, lambda body: f"{failing}(" in body and next(left, None) is not None) as proxy:
+        result = cli("work", "--json", "--", "sleep", "0.5", MIMIR_URL=proxy.url)
+    assert ([outcome for *_, outcome in steps(result)], next(left, None)) == (outcomes, None)
 
 
 def test_a_result_waits_for_a_server_that_was_killed(start, neo4j, project, out):
@@ -276,7 +327,10 @@ def test_a_result_waits_for_a_server_that_was_killed(start, neo4j, project, out)
             ["work", "--", "./absent"],
             "Cannot run './absent': there is no such program, or it is not executable.",
         ),
-        (["work", "--check", "make", "--", "true"], "--branch, --setup and --check need --merge."),
+        (
+            ["work", "--setup", "make", "--", "true"],
+            "--branch and --setup are for worktrees, which need a git repository and no --no-merge.",
+        ),
         (["logs", "a"], "The task 'a' has had no try."),
         (["diff", "a"], "No change has been submitted for 'a'."),
     ],

@@ -8,6 +8,8 @@ from mimir.local.process import wait_until
 
 # An agent's way to stay alive until the test lets it go.
 UNTIL_GO = 'until [ -e "$OUT/go" ]; do sleep 0.05; done'
+PASS = """echo '{"passed": true}'"""
+REJECT = """echo '{"passed": false, "feedback": "Not yet."}'"""
 
 
 def eventually(condition):
@@ -33,3 +35,12 @@ def _alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def merges(git, branch="mimir/work"):
+    format = "--format=%(trailers:key=Mimir-Task,valueonly,separator=)"
+    return git("log", "--first-parent", "--merges", "--reverse", format, branch).splitlines()
+
+
+def is_tidy(git):
+    return len(git("worktree", "list").splitlines()) == 1 and not git("branch", "--list", "mimir-tasks/*")

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mimir import Client, NewTask
-from mimir.core.settings import Settings
+from mimir.core.base.settings import Settings
 from tests.servers import ADMIN_KEY, Server
 
 pytest_plugins = ["tests.neo4j_fixture", "tests.browser_fixture"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from mimir.core.connection import Connection
+from mimir.core.base.connection import Connection
 from mimir.local.database import LocalDatabase
 from mimir.local.settings import LocalSettings
 

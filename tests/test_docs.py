@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mimir.core import limits
+from mimir.core.base import limits
 from tests.generate import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

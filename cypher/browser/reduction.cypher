@@ -1,5 +1,5 @@
 // Each task of $project with the bytes of its PM's and its worker's contexts, least reduced first.
-// It adds the punctuation of JSON to the stored sizes, as mimir/core/metrics.py does for the server.
+// It adds the punctuation of JSON to the stored sizes, as mimir/core/contexts/metrics.py does for the server.
 // `mimir browser reduction` opens this with its parameters and included files filled in.
 // @include contexts/_surroundings
 // @include contexts/_parts

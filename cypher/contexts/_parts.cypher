@@ -1,5 +1,5 @@
 // `parts`: [field, items, bytes, tokens] for each field of the PM's context that another role's may lack or cut.
-// It adds up stored sizes, so long research costs no more than short. mimir/core/metrics.py adds the punctuation.
+// It adds up stored sizes, so long research costs no more than short. mimir/core/contexts/metrics.py adds the punctuation.
 WITH *, COLLECT {
   UNWIND [f IN files | ['files', f.idSize]]
     + [d IN dependencies | ['dependencies', d.idSize]]

@@ -17,10 +17,10 @@ import mimir
 from mimir.api import endpoint, telemetry
 from mimir.api.authentication import Authenticator, bearer
 from mimir.api.sweeping import sweep_forever
-from mimir.core import tokens
-from mimir.core.connection import Connection
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.roles import Role
+from mimir.core.access.roles import Role
+from mimir.core.base.connection import Connection
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.text import tokens
 from mimir.graph.database import Database
 from mimir.graph.statements import statement
 

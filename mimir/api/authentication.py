@@ -5,10 +5,10 @@ import time
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from mimir.core.errors import Code, Refused
-from mimir.core.keys import ADMIN, Key, digest
-from mimir.core.projects import check_project_id
-from mimir.core.settings import DEFAULT_PROJECT
+from mimir.core.access.keys import ADMIN, Key, digest
+from mimir.core.access.projects import check_project_id
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.settings import DEFAULT_PROJECT
 from mimir.graph import keys
 from mimir.graph.access import Graph
 from mimir.graph.database import Database

@@ -1,11 +1,11 @@
 """Briefings: the text for an agent's prompt, inside a token budget."""
 
 from mimir.api.fields import query
-from mimir.core.briefings import Briefing, BriefingOptions
-from mimir.core.model import Count, Id
-from mimir.core.models import Tokens
-from mimir.core.roles import EVERYONE, AgentType
-from mimir.core.tokens import Tokenizer
+from mimir.core.access.roles import EVERYONE, AgentType
+from mimir.core.base.record import Count, Id
+from mimir.core.briefings.briefing import Briefing, BriefingOptions
+from mimir.core.text.llm_models import Tokens
+from mimir.core.text.tokens import Tokenizer
 from mimir.graph import briefings
 from mimir.graph.access import Graph
 

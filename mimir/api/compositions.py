@@ -1,12 +1,12 @@
 """Compositions: the files that a task, a conversation or a preset shows."""
 
 from mimir.api.fields import mutation, query
-from mimir.core.briefings import DEFAULT_BUDGET
-from mimir.core.compositions import Composition, CompositionChange, FileViews, Owner
-from mimir.core.model import FilePath
-from mimir.core.models import Tokens
-from mimir.core.packing import Packed
-from mimir.core.roles import EVERYONE
+from mimir.core.access.roles import EVERYONE
+from mimir.core.base.record import FilePath
+from mimir.core.briefings.briefing import DEFAULT_BUDGET
+from mimir.core.compositions.composition import Composition, CompositionChange, FileViews, Owner
+from mimir.core.text.llm_models import Tokens
+from mimir.core.text.packing import Packed
 from mimir.graph import compositions, presets
 from mimir.graph.access import Graph, Transaction
 

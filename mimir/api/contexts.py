@@ -2,11 +2,11 @@
 
 from mimir.api import telemetry
 from mimir.api.fields import query
-from mimir.core import contexts as views
-from mimir.core.contexts import ContextOptions, Scope, TaskContext
-from mimir.core.model import Cursor, Id, Page, PageSize
-from mimir.core.roles import EVERYONE, AgentType
-from mimir.core.validation import TARGET, Percent, Validation
+from mimir.core.access.roles import EVERYONE, AgentType
+from mimir.core.base.record import Cursor, Id, Page, PageSize
+from mimir.core.contexts import scopes as views
+from mimir.core.contexts.scopes import ContextOptions, Scope, TaskContext
+from mimir.core.contexts.validation import TARGET, Percent, Validation
 from mimir.graph import contexts
 from mimir.graph.access import Graph
 

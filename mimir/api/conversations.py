@@ -6,7 +6,10 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
+from mimir.core.access.roles import EVERYONE
+from mimir.core.base import limits
+from mimir.core.base.errors import invalid
+from mimir.core.base.record import Count, Cursor, Id, Metadata, Page, PageSize, Text
 from mimir.core.conversations.counting import Counter
 from mimir.core.conversations.fitting import fit_messages, reachable, sent_beside
 from mimir.core.conversations.records import Cut, Fit, Trigger
@@ -22,10 +25,7 @@ from mimir.core.conversations.stored import (
     StoredMessage,
     Usage,
 )
-from mimir.core.errors import invalid
-from mimir.core.model import Count, Cursor, Id, Metadata, Page, PageSize, Text
-from mimir.core.models import ModelSettings, Tokens, resolve_budget
-from mimir.core.roles import EVERYONE
+from mimir.core.text.llm_models import ModelSettings, Tokens, resolve_budget
 from mimir.graph import conversations as store
 from mimir.graph import cuts as cut_store
 from mimir.graph import messages as message_store

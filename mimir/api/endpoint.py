@@ -13,9 +13,9 @@ from starlette.responses import Response
 
 from mimir.api.authentication import bearer
 from mimir.api.schema import schema
-from mimir.core import limits
-from mimir.core.errors import Code, MimirError, Refused, Unavailable
-from mimir.core.roles import PLANNERS
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, MimirError, Refused, Unavailable
 from mimir.graph.access import Graph
 
 _STATUS = {Code.UNAUTHENTICATED: 401, Code.FORBIDDEN: 403, Code.TOO_LARGE: 413}

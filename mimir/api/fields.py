@@ -25,9 +25,9 @@ from strawberry.types.field import StrawberryField
 
 from mimir.api import telemetry
 from mimir.api.types import given, graphql_type, input_of, name_of
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Model
-from mimir.core.roles import Role
+from mimir.core.access.roles import Role
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model
 from mimir.graph.access import Graph, Transaction
 
 Resolver = Callable[..., Awaitable[Any]]

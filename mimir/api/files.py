@@ -1,9 +1,9 @@
 """The project's paths."""
 
 from mimir.api.fields import mutation, query
-from mimir.core.files import File
-from mimir.core.model import FilePath, Page, PageSize, Text
-from mimir.core.roles import PLANNERS
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.record import FilePath, Page, PageSize, Text
+from mimir.core.work.files import File
 from mimir.graph import files as store
 from mimir.graph.access import Graph, Transaction
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
-from mimir.core.index import IndexEntry, InnerPath, Skipped, Upload, Whitelist, WhitelistPatch
-from mimir.core.model import Page, PageSize, Text
-from mimir.core.roles import EVERYONE, PLANNERS
+from mimir.core.access.roles import EVERYONE, PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.record import Page, PageSize, Text
+from mimir.core.code.index import IndexEntry, InnerPath, Skipped, Upload, Whitelist, WhitelistPatch
 from mimir.graph import index, indexing
 from mimir.graph.access import Graph, Transaction
 

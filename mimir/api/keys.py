@@ -6,9 +6,9 @@ from pydantic import Field
 
 from mimir.api import authentication
 from mimir.api.fields import mutation, query
-from mimir.core.keys import IssuedKey, Key
-from mimir.core.model import Id, Page, PageSize
-from mimir.core.roles import EVERYONE, PLANNERS, Role
+from mimir.core.access.keys import IssuedKey, Key
+from mimir.core.access.roles import EVERYONE, PLANNERS, Role
+from mimir.core.base.record import Id, Page, PageSize
 from mimir.graph import keys as store
 from mimir.graph.access import Graph
 

@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
+from mimir.core.access.roles import EVERYONE
+from mimir.core.base import limits
+from mimir.core.base.record import Cursor, Id, Page, PageSize, Text
 from mimir.core.conversations.stored import Author, StoredMessage
 from mimir.core.memory.recall import DEFAULT_BUDGET, EPISODES, Recaller, Turn
 from mimir.core.memory.records import Memory, MemoryKind, NewMemory, Recollection, Remembered
-from mimir.core.model import Cursor, Id, Page, PageSize, Text
-from mimir.core.models import Tokens
-from mimir.core.roles import EVERYONE
+from mimir.core.text.llm_models import Tokens
 from mimir.graph import conversations, messages
 from mimir.graph import memory as store
 from mimir.graph.access import Graph, Transaction

@@ -1,10 +1,10 @@
 """Research, planning notes and decisions."""
 
 from mimir.api.fields import mutation, query
-from mimir.core.model import Count, Cursor, Id, Ids, Page, PageSize
-from mimir.core.notes import NewNote, Note, NoteKind, NotePatch
-from mimir.core.roles import EVERYONE, PLANNERS
-from mimir.core.subgraphs import Link, LinkType
+from mimir.core.access.roles import EVERYONE, PLANNERS
+from mimir.core.base.record import Count, Cursor, Id, Ids, Page, PageSize
+from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
+from mimir.core.work.subgraphs import Link, LinkType
 from mimir.graph import links
 from mimir.graph import notes as store
 from mimir.graph.access import Graph, Transaction

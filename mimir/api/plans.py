@@ -5,10 +5,10 @@ from typing import Any
 
 from mimir.api import footprint
 from mimir.api.fields import mutation, query
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.plans.format import ImportReport, Plan
-from mimir.core.roles import PLANNERS
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.plans.plan import ImportReport, Plan
 from mimir.graph import exporting, importing, projects
 from mimir.graph.access import Graph, Transaction
 

@@ -1,10 +1,10 @@
 """Context presets and view presets."""
 
 from mimir.api.fields import mutation, query
-from mimir.core.compositions import Composition, Owner, Remark
-from mimir.core.model import Id, Page, PageSize, Text
-from mimir.core.presets import OnMissing, Preset, Presets, ViewPreset, from_toml, to_toml
-from mimir.core.roles import PLANNERS
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.record import Id, Page, PageSize, Text
+from mimir.core.compositions.composition import Composition, Owner, Remark
+from mimir.core.compositions.presets import OnMissing, Preset, Presets, ViewPreset, from_toml, to_toml
 from mimir.graph import compositions
 from mimir.graph import presets as store
 from mimir.graph.access import Graph, Transaction

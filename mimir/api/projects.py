@@ -1,10 +1,10 @@
 """Projects. A request is about its key's project; an admin names one in the header X-Mimir-Project."""
 
 from mimir.api.fields import mutation, query
-from mimir.core.errors import Refused
-from mimir.core.model import Count, Id, Ids, Page, PageSize
-from mimir.core.projects import Project, ProjectPatch, ProjectSettings
-from mimir.core.roles import ADMINS, EVERYONE, PLANNERS
+from mimir.core.access.projects import Project, ProjectPatch, ProjectSettings
+from mimir.core.access.roles import ADMINS, EVERYONE, PLANNERS
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Count, Id, Ids, Page, PageSize
 from mimir.graph import projects as store
 from mimir.graph.access import Graph, Transaction
 

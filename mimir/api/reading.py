@@ -1,9 +1,9 @@
 """Reading one thing on request."""
 
 from mimir.api.fields import query
-from mimir.core.packing import Packed
-from mimir.core.reading import ReadRequest
-from mimir.core.roles import EVERYONE
+from mimir.core.access.roles import EVERYONE
+from mimir.core.briefings.read_request import ReadRequest
+from mimir.core.text.packing import Packed
 from mimir.graph import reading
 from mimir.graph.access import Graph
 

@@ -15,7 +15,7 @@ from strawberry.extensions import (
 from strawberry.tools import create_type
 
 from mimir.api.fields import MUTATIONS, QUERIES
-from mimir.core import limits
+from mimir.core.base import limits
 
 # The modules of this package that declare fields, in the schema's order.
 CAPABILITIES = [

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import uvicorn
 
-from mimir.core.connection import Connection
+from mimir.core.base.connection import Connection
 from mimir.graph.database import Database
 from mimir.graph.migrations import migrate
 

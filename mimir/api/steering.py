@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.api.fields import mutation
-from mimir.core import limits
-from mimir.core.model import Id, Text, Title
-from mimir.core.roles import EVERYONE, PLANNERS
-from mimir.core.tasks import ErrorContext, NewTask, Task
-from mimir.core.workflow import Proposal, Standing
+from mimir.core.access.roles import EVERYONE, PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.record import Id, Text, Title
+from mimir.core.work.tasks import ErrorContext, NewTask, Task
+from mimir.core.work.workflow import Proposal, Standing
 from mimir.graph import steering, tasks
 from mimir.graph.access import Transaction
 

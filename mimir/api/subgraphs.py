@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
-from mimir.core.model import Count, Cursor, Id, Page, PageSize
-from mimir.core.roles import PLANNERS
-from mimir.core.subgraphs import (
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.record import Count, Cursor, Id, Page, PageSize
+from mimir.core.work.subgraphs import (
     Link,
     LinkType,
     Neighbor,

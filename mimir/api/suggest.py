@@ -1,9 +1,9 @@
 """The code that a task is most likely to need."""
 
 from mimir.api.fields import query
-from mimir.core.model import Id, PageSize
-from mimir.core.ranking.suggestion import Suggestion
-from mimir.core.roles import EVERYONE
+from mimir.core.access.roles import EVERYONE
+from mimir.core.base.record import Id, PageSize
+from mimir.core.briefings.ranking.suggestion import Suggestion
 from mimir.graph import suggest, tasks
 from mimir.graph.access import Graph
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from itertools import count
 
 from mimir.api import authentication, telemetry
-from mimir.core.errors import MimirError
-from mimir.core.keys import Key
-from mimir.core.roles import Role
+from mimir.core.access.keys import Key
+from mimir.core.access.roles import Role
+from mimir.core.base.errors import MimirError
 from mimir.graph import workflow
 from mimir.graph.access import Graph
 from mimir.graph.database import Database

@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
-from mimir.core.batches import Operation
-from mimir.core.model import Count, Cursor, Id, Page, PageSize, Text
-from mimir.core.roles import EVERYONE, PLANNERS
-from mimir.core.search import SearchHit
-from mimir.core.subgraphs import NodeKind
-from mimir.core.tasks import NewTask, Task, TaskFilter, TaskPatch
+from mimir.core.access.roles import EVERYONE, PLANNERS
+from mimir.core.base import limits
+from mimir.core.base.record import Count, Cursor, Id, Page, PageSize, Text
+from mimir.core.work.batches import Operation
+from mimir.core.work.search import SearchHit
+from mimir.core.work.subgraphs import NodeKind
+from mimir.core.work.tasks import NewTask, Task, TaskFilter, TaskPatch
 from mimir.graph import batches
 from mimir.graph import search as searching
 from mimir.graph import tasks as store

@@ -12,8 +12,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from mimir.core.contexts import Metrics
-from mimir.core.validation import TARGET
+from mimir.core.contexts.scopes import Metrics
+from mimir.core.contexts.validation import TARGET
 from mimir.graph.database import Row
 
 _REGISTRY = CollectorRegistry()

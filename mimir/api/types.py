@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from strawberry.scalars import JSON
 
-from mimir.core.model import compact
+from mimir.core.base.record import compact
 
 
 def graphql_type(annotation: Any, *, is_input: bool = False) -> Any:

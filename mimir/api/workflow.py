@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.api.fields import mutation, query
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.events import Feed
-from mimir.core.model import Count, Cursor, Id, Page, PageSize, Text, Title
-from mimir.core.roles import EVERYONE, REVIEWERS, WORKERS, Role
-from mimir.core.tasks import ErrorContext, Stage, Task
-from mimir.core.workflow import (
+from mimir.core.access.roles import EVERYONE, REVIEWERS, WORKERS, Role
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Count, Cursor, Id, Page, PageSize, Text, Title
+from mimir.core.work.events import Feed
+from mimir.core.work.tasks import ErrorContext, Stage, Task
+from mimir.core.work.workflow import (
     LEASE_SECONDS,
     Attempt,
     Blocker,

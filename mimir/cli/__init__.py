@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mimir.cli.output import say
-from mimir.core.text import harmless
+from mimir.core.text.formatting import harmless
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take every answer for yes.")]
 

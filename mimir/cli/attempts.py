@@ -11,9 +11,9 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId
 from mimir.cli.output import AsJson, print_json, say
-from mimir.core.errors import Code, Refused
-from mimir.core.text import harmless
-from mimir.core.workflow import Attempt, Outcome
+from mimir.core.base.errors import Code, Refused
+from mimir.core.text.formatting import harmless
+from mimir.core.work.workflow import Attempt, Outcome
 from mimir.runner.places import Places
 
 Try = Annotated[int | None, typer.Option("--try", min=1, help="This try; else the latest.")]

@@ -8,7 +8,7 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.output import AsJson, report
-from mimir.core.errors import Refused
+from mimir.core.base.errors import Refused
 from mimir.local.git import keep_out_of_git
 from mimir.local.server import LocalServer
 

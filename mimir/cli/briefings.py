@@ -9,10 +9,10 @@ from mimir.cli import session
 from mimir.cli.contexts import View
 from mimir.cli.options import TaskId, given
 from mimir.cli.output import AsJson, print_json, print_table, say
-from mimir.core.packing import Packed
-from mimir.core.reading import ReadRequest, TaskPart, line_range
-from mimir.core.text import harmless
-from mimir.core.views import Level
+from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
+from mimir.core.compositions.views import Level
+from mimir.core.text.formatting import harmless
+from mimir.core.text.packing import Packed
 
 Budget = Annotated[int | None, typer.Option(help="The most tokens to print; else 8,000.")]
 

@@ -8,8 +8,8 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.output import AsJson, report
-from mimir.core.errors import Refused
-from mimir.core.settings import DEFAULT_PROJECT
+from mimir.core.base.errors import Refused
+from mimir.core.base.settings import DEFAULT_PROJECT
 from mimir.local import browser as saved
 from mimir.local.server import LocalServer
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from typing import Any
 
-from mimir.core.model import compact
+from mimir.core.base.record import compact
 from mimir.core.plans.snapshots import Change
-from mimir.core.text import one_line
+from mimir.core.text.formatting import one_line
 
 _LISTED = 30
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from mimir.cli.output import AsJson, print_json, print_table, say
-from mimir.core.conversations.files import read_request
 from mimir.core.conversations.records import Trigger
+from mimir.core.conversations.request_file import read_request
 from mimir.core.conversations.settings import Strategy
 from mimir.core.conversations.window import ContextWindow, window_shares
 

@@ -8,7 +8,9 @@ from mimir.cli import session
 from mimir.cli.briefings import Budget, print_packed
 from mimir.cli.options import given
 from mimir.cli.output import AsJson, print_json, print_table, say
-from mimir.core.compositions import (
+from mimir.core.base.errors import Refused
+from mimir.core.briefings.read_request import line_range
+from mimir.core.compositions.composition import (
     ComposedFile,
     Composition,
     CompositionChange,
@@ -17,9 +19,7 @@ from mimir.core.compositions import (
     Slice,
     View,
 )
-from mimir.core.errors import Refused
-from mimir.core.reading import line_range
-from mimir.core.views import Level
+from mimir.core.compositions.views import Level
 
 app = typer.Typer(
     help="Choose the files that a task's briefing shows, and the view of each. Subtasks inherit them."

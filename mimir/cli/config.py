@@ -10,16 +10,16 @@ from pydantic_core import to_jsonable_python
 
 from mimir.cli import session
 from mimir.cli.output import AsJson, print_json, print_table
-from mimir.core.errors import Refused
-from mimir.core.redaction import redact
-from mimir.core.settings import Section
+from mimir.core.base.errors import Refused
+from mimir.core.base.settings import Section
+from mimir.core.text.redaction import redact
 
 # Every Section, as `module:class`.
 SECTIONS = [
-    "mimir.core.settings:Settings",
+    "mimir.core.base.settings:Settings",
     "mimir.local.settings:LocalSettings",
     "mimir.client.indexing.settings:IndexSettings",
-    "mimir.core.models:ModelSettings",
+    "mimir.core.text.llm_models:ModelSettings",
     "mimir.core.conversations.settings:CompactionSettings",
     "mimir.core.conversations.settings:MonitorSettings",
     "mimir.runner.settings:WorkSettings",

@@ -8,9 +8,9 @@ import typer
 
 from mimir.cli import session
 from mimir.cli.output import AsJson, report
-from mimir.core.keys import TICKET_SECONDS
-from mimir.core.roles import PLANNERS
-from mimir.core.settings import DEFAULT_PROJECT
+from mimir.core.access.keys import TICKET_SECONDS
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.settings import DEFAULT_PROJECT
 
 
 def open_console(

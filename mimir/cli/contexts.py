@@ -11,10 +11,10 @@ from mimir.cli.options import TaskId, given
 from mimir.cli.output import AsJson, print_json, print_table, report, say
 from mimir.client.contexts import ContextOperations
 from mimir.client.sending import Sender
-from mimir.core.contexts import ContextOptions, agent_type_named
-from mimir.core.contexts import scope as scope_of
-from mimir.core.text import harmless
-from mimir.core.validation import TARGET, ProjectValidation, Validation, sum_up
+from mimir.core.contexts.scopes import ContextOptions, agent_type_named
+from mimir.core.contexts.scopes import scope as scope_of
+from mimir.core.contexts.validation import TARGET, ProjectValidation, Validation, sum_up
+from mimir.core.text.formatting import harmless
 
 View = Annotated[str | None, typer.Option("--role", help="pm, worker or qc; else the key's own.")]
 MaxFiles = Annotated[int | None, typer.Option(help="Show this many files; else 10.")]

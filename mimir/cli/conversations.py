@@ -10,10 +10,10 @@ from mimir.cli import session
 from mimir.cli.chart import chart
 from mimir.cli.options import After, Limit, Share, fetch, given, print_page, roles_named
 from mimir.cli.output import AsJson, print_json, report, say
-from mimir.core.conversations.files import read_request
+from mimir.core.conversations.request_file import read_request
 from mimir.core.conversations.settings import CompactionSettings, Strategy
 from mimir.core.conversations.stored import Conversation, Usage
-from mimir.core.models import model_budget
+from mimir.core.text.llm_models import model_budget
 
 app = typer.Typer(help="Stored conversations: their usage, compaction and checkpoints.")
 

@@ -10,9 +10,9 @@ from mimir.cli.contexts import percent
 from mimir.cli.display import Display
 from mimir.cli.output import AsJson, print_json, print_table, say
 from mimir.cli.progress import tally
-from mimir.core.contexts import TaskContext
-from mimir.core.roles import AgentType
-from mimir.core.validation import TARGET, sum_up
+from mimir.core.access.roles import AgentType
+from mimir.core.contexts.scopes import TaskContext
+from mimir.core.contexts.validation import TARGET, sum_up
 
 
 def demo(as_json: AsJson = False) -> None:

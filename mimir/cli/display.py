@@ -9,8 +9,8 @@ from rich.live import Live
 from rich.text import Text
 
 from mimir.cli.progress import tally
-from mimir.core.text import harmless, one_line
-from mimir.core.workflow import Lease, Outcome, Progress
+from mimir.core.text.formatting import harmless, one_line
+from mimir.core.work.workflow import Lease, Outcome, Progress
 from mimir.runner.reports import Step
 
 _COLOURS = {Outcome.SUBMITTED: "cyan", Outcome.PASSED: "green", Outcome.MERGED: "bold green"}

@@ -13,8 +13,8 @@ from mimir.cli import session
 from mimir.cli.output import AsJson, report
 from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.settings import Settings
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.base.settings import Settings
 from mimir.local.git import git
 from mimir.local.record import is_outdated
 from mimir.local.release import Release

@@ -12,8 +12,8 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId, fetch, print_page
 from mimir.cli.output import AsJson, print_json, print_table, report, say
-from mimir.core.errors import Refused
-from mimir.core.index import Patterns, Whitelist
+from mimir.core.base.errors import Refused
+from mimir.core.code.index import Patterns, Whitelist
 
 if TYPE_CHECKING:
     from mimir.client.indexing.scan import Progress, ScanReport

@@ -21,13 +21,13 @@ from mimir.client.indexing.indexer import Indexer
 from mimir.client.indexing.scan import ScanReport
 from mimir.client.private_files import keep_private
 from mimir.client.repositories import is_free_for
-from mimir.core.errors import Refused
-from mimir.core.plans.reading import read_plan
-from mimir.core.plans.writing import SYNCED_FILE
-from mimir.core.projects import check_project_id
-from mimir.core.roles import AgentType
-from mimir.core.settings import FILE_NAME
-from mimir.core.text import harmless
+from mimir.core.access.projects import check_project_id
+from mimir.core.access.roles import AgentType
+from mimir.core.base.errors import Refused
+from mimir.core.base.settings import FILE_NAME
+from mimir.core.plans.formats import read_plan
+from mimir.core.plans.serialization import SYNCED_FILE
+from mimir.core.text.formatting import harmless
 from mimir.local import editors, repository
 from mimir.local.editors import Editor
 from mimir.local.fingerprints import Checkout

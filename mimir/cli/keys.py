@@ -7,8 +7,8 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Limit, fetch, print_page
 from mimir.cli.output import AsJson, report
-from mimir.core.keys import Key
-from mimir.core.roles import Role
+from mimir.core.access.keys import Key
+from mimir.core.access.roles import Role
 
 app = typer.Typer(help="Keys. Each gives one agent a name and a role in the project.")
 

@@ -8,7 +8,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Limit, fetch, print_page
 from mimir.cli.output import AsJson, report
-from mimir.core.subgraphs import Link, LinkType, Neighbor, NodeKind, NodeRef
+from mimir.core.work.subgraphs import Link, LinkType, Neighbor, NodeKind, NodeRef
 
 app = typer.Typer(help="The links between tasks, files, notes and saved subgraphs.")
 

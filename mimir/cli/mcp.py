@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from mimir.cli import session
-from mimir.core.contexts import agent_type_named
-from mimir.core.workflow import LEASE_SECONDS
+from mimir.core.contexts.scopes import agent_type_named
+from mimir.core.work.workflow import LEASE_SECONDS
 
 
 def mcp(

@@ -8,10 +8,10 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Limit, Share, fetch, given, print_page, roles_named
 from mimir.cli.output import AsJson, report, say
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Page
 from mimir.core.conversations.messages import read_all
 from mimir.core.memory.records import Memory, MemoryKind
-from mimir.core.model import Page
-from mimir.core.roles import AgentType
 
 app = typer.Typer(help="What agents remember. A memory is its owner's alone until it is shared.")
 

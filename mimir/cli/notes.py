@@ -11,8 +11,8 @@ from mimir.cli import session
 from mimir.cli.options import After, Expect, Limit, Share, fetch, given, print_page, roles_named, text_of
 from mimir.cli.output import AsJson, report
 from mimir.client.private_files import keep_private
-from mimir.core.errors import Refused
-from mimir.core.notes import NewNote, Note, NoteKind, NotePatch
+from mimir.core.base.errors import Refused
+from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 
 app = typer.Typer(help="Research, planning notes and decisions. Only the PM sees one until it is shared.")
 research = typer.Typer(help="The notes that are research.")

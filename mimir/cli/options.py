@@ -8,10 +8,10 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from mimir.cli.output import print_json, print_table, say
-from mimir.core.contexts import agent_type_named
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.model import Page
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Page
+from mimir.core.contexts.scopes import agent_type_named
+from mimir.core.text.decoding import read_text
 
 T = TypeVar("T")
 

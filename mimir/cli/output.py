@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from pydantic_core import to_jsonable_python
 
-from mimir.core.text import harmless
+from mimir.core.text.formatting import harmless
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

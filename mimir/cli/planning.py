@@ -13,10 +13,10 @@ from mimir.cli.changes import in_full
 from mimir.cli.output import AsJson, report, say
 from mimir.client.applying import apply, exported
 from mimir.client.private_files import keep_private
-from mimir.core.errors import Refused
+from mimir.core.base.errors import Refused
+from mimir.core.base.settings import DEFAULT_PROJECT
 from mimir.core.plans.snapshots import changes, snapshot
-from mimir.core.settings import DEFAULT_PROJECT
-from mimir.core.text import harmless
+from mimir.core.text.formatting import harmless
 from mimir.local.repository import find_root
 
 _MOST_OUTLINE_TOKENS = 20_000

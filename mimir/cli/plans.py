@@ -10,12 +10,12 @@ from mimir.cli import session
 from mimir.cli.options import json_of
 from mimir.cli.output import AsJson, print_json, report
 from mimir.client.private_files import keep_private
-from mimir.core.batches import Operation
-from mimir.core.decoding import read_text
-from mimir.core.model import Model
-from mimir.core.plans.format import ImportReport
-from mimir.core.plans.reading import PlanFormat, read_plan
-from mimir.core.plans.writing import as_data, as_yaml
+from mimir.core.base.record import Model
+from mimir.core.plans.formats import PlanFormat, read_plan
+from mimir.core.plans.plan import ImportReport
+from mimir.core.plans.serialization import as_data, as_yaml
+from mimir.core.text.decoding import read_text
+from mimir.core.work.batches import Operation
 
 
 class _Batch(Model):

@@ -10,11 +10,11 @@ from mimir.cli import session
 from mimir.cli.compositions import Base, Of, OwnerId, owner, print_composition
 from mimir.cli.options import After, Limit, fetch, given, print_page
 from mimir.cli.output import AsJson, report, say
-from mimir.core.compositions import OwnerKind, View
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.presets import FILE_NAME, OnMissing, ViewPreset, merged_toml
-from mimir.core.reading import line_range
+from mimir.core.base.errors import Refused
+from mimir.core.briefings.read_request import line_range
+from mimir.core.compositions.composition import OwnerKind, View
+from mimir.core.compositions.presets import FILE_NAME, OnMissing, ViewPreset, merged_toml
+from mimir.core.text.decoding import read_text
 from mimir.local.files import link_target, replace_text
 
 app = typer.Typer(help="Saved compositions. Show or edit one with `mimir compose ... --of preset`.")

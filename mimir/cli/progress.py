@@ -7,10 +7,10 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId
 from mimir.cli.output import AsJson, report
-from mimir.core.events import Event
-from mimir.core.tasks import Status
-from mimir.core.text import harmless
-from mimir.core.workflow import Progress
+from mimir.core.text.formatting import harmless
+from mimir.core.work.events import Event
+from mimir.core.work.tasks import Status
+from mimir.core.work.workflow import Progress
 
 
 def progress(as_json: AsJson = False) -> None:

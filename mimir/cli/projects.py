@@ -8,10 +8,10 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Expect, Limit, MetadataJson, fetch, given, json_of, print_page
 from mimir.cli.output import AsJson, record_text, report
-from mimir.core.compositions import View
-from mimir.core.contexts import without_empty
-from mimir.core.errors import Refused
-from mimir.core.projects import ProjectPatch, ProjectSettings
+from mimir.core.access.projects import ProjectPatch, ProjectSettings
+from mimir.core.base.errors import Refused
+from mimir.core.compositions.composition import View
+from mimir.core.contexts.scopes import without_empty
 
 app = typer.Typer(
     help="Projects. `--project`, MIMIR_PROJECT or mimir.toml chooses the one that commands act on."

@@ -8,7 +8,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, fetch, print_page
 from mimir.cli.output import AsJson
-from mimir.core.subgraphs import NodeKind
+from mimir.core.work.subgraphs import NodeKind
 
 
 def search(

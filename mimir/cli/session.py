@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from mimir.core.settings import Settings
+from mimir.core.base.settings import Settings
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client

@@ -7,7 +7,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId
 from mimir.cli.output import AsJson, report, say
-from mimir.core.tasks import NewTask, Stage, Task
+from mimir.core.work.tasks import NewTask, Stage, Task
 
 app = typer.Typer()
 

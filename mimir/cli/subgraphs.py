@@ -8,7 +8,7 @@ from mimir.cli import session
 from mimir.cli.links import NodeName, node_named
 from mimir.cli.options import After, Expect, Limit, fetch, given, print_page
 from mimir.cli.output import AsJson, report
-from mimir.core.subgraphs import NewSubgraph, SubgraphPatch
+from mimir.core.work.subgraphs import NewSubgraph, SubgraphPatch
 
 app = typer.Typer(help="Walk the graph, and save selections of it to inform tasks.")
 

@@ -10,9 +10,9 @@ from mimir.cli.changes import brief, summary
 from mimir.cli.output import AsJson, report
 from mimir.client import syncing
 from mimir.client.repositories import check_repository
-from mimir.core.errors import Refused
-from mimir.core.plans.merging import Side
-from mimir.core.plans.writing import SYNCED_FILE
+from mimir.core.base.errors import Refused
+from mimir.core.plans.serialization import SYNCED_FILE
+from mimir.core.plans.three_way_merge import Side
 from mimir.local.repository import find_root
 
 

@@ -10,11 +10,11 @@ import typer
 from mimir.cli import session, steering, workflow
 from mimir.cli.options import After, Expect, Limit, MetadataJson, TaskId, fetch, given, json_of, print_page
 from mimir.cli.output import AsJson, record_text, report, say
-from mimir.core.contexts import without_empty
-from mimir.core.errors import Refused
-from mimir.core.model import Page
-from mimir.core.settings import nearest_file
-from mimir.core.tasks import NewTask, Priority, Stage, Status, Task, TaskFilter, TaskPatch
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Page
+from mimir.core.base.settings import nearest_file
+from mimir.core.contexts.scopes import without_empty
+from mimir.core.work.tasks import NewTask, Priority, Stage, Status, Task, TaskFilter, TaskPatch
 
 app = typer.Typer(help="Add, list and change tasks, and take them through the workflow by hand.")
 

@@ -12,9 +12,9 @@ import typer
 from mimir.cli import session
 from mimir.cli.output import AsJson, report, say
 from mimir.client.clients import Client
-from mimir.core.errors import MimirError
-from mimir.core.plans.writing import as_data
-from mimir.core.settings import Settings
+from mimir.core.base.errors import MimirError
+from mimir.core.base.settings import Settings
+from mimir.core.plans.serialization import as_data
 from mimir.local import uninstall as local
 from mimir.local.files import write_private
 from mimir.local.git import keep_out_of_git

@@ -12,11 +12,11 @@ from mimir.cli.display import Display
 from mimir.cli.output import AsJson, report, say
 from mimir.cli.progress import tally
 from mimir.cli.workflow import Speciality
-from mimir.core.errors import MimirError, Refused
-from mimir.core.settings import FILE_NAME, nearest_file
-from mimir.core.tasks import Status, TaskFilter
-from mimir.core.text import one_line
-from mimir.core.workflow import Outcome
+from mimir.core.base.errors import MimirError, Refused
+from mimir.core.base.settings import FILE_NAME, nearest_file
+from mimir.core.text.formatting import one_line
+from mimir.core.work.tasks import Status, TaskFilter
+from mimir.core.work.workflow import Outcome
 from mimir.local.repository import in_git
 from mimir.runner.reports import Step, Summary
 from mimir.runner.settings import WorkSettings

@@ -9,8 +9,8 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Limit, TaskId, fetch, print_page, text_of
 from mimir.cli.output import AsJson, print_json, report, say
-from mimir.core.tasks import Stage
-from mimir.core.workflow import LEASE_SECONDS, Attempt, Proposal, Standing, Verdict
+from mimir.core.work.tasks import Stage
+from mimir.core.work.workflow import LEASE_SECONDS, Attempt, Proposal, Standing, Verdict
 
 app = typer.Typer()
 

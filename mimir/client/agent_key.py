@@ -6,9 +6,9 @@ from contextlib import suppress
 from pydantic import SecretStr
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import MimirError
-from mimir.core.keys import IssuedKey
-from mimir.core.roles import Role
+from mimir.core.access.keys import IssuedKey
+from mimir.core.access.roles import Role
+from mimir.core.base.errors import MimirError
 
 RENEWAL_SECONDS = 12 * 3600
 

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from mimir.client.clients import Client
-from mimir.core.batches import Operation
-from mimir.core.errors import Code, Refused
-from mimir.core.plans.drafts import Data
-from mimir.core.plans.format import Plan
-from mimir.core.plans.lifting import lift_notes
+from mimir.core.access.projects import ProjectPatch
+from mimir.core.base.errors import Code, Refused
+from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.plans.formats.draft import Data
+from mimir.core.plans.plan import Plan
 from mimir.core.plans.snapshots import LINKS, SETTINGS, Key, Kind, Snapshot, changes, document
-from mimir.core.projects import ProjectPatch
-from mimir.core.tasks import Status
+from mimir.core.work.batches import Operation
+from mimir.core.work.tasks import Status
 
 _BATCH = 200  # few enough for one request's time limit
 

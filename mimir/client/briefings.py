@@ -3,12 +3,12 @@
 from typing import Any
 
 from mimir.client.operations import Call, operation
-from mimir.core.briefings import Briefing
-from mimir.core.contexts import agent_type_named
-from mimir.core.models import resolve_budget
-from mimir.core.packing import Packed
-from mimir.core.reading import ReadRequest
-from mimir.core.roles import AgentType
+from mimir.core.access.roles import AgentType
+from mimir.core.briefings.briefing import Briefing
+from mimir.core.briefings.read_request import ReadRequest
+from mimir.core.contexts.scopes import agent_type_named
+from mimir.core.text.llm_models import resolve_budget
+from mimir.core.text.packing import Packed
 
 
 class _BriefingCall(Call[Briefing]):

@@ -1,10 +1,10 @@
 """Compositions and presets."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.compositions import Composition, CompositionChange, FileViews, Owner
-from mimir.core.model import Page
-from mimir.core.packing import Packed
-from mimir.core.presets import OnMissing, Preset, Presets, ViewPreset
+from mimir.core.base.record import Page
+from mimir.core.compositions.composition import Composition, CompositionChange, FileViews, Owner
+from mimir.core.compositions.presets import OnMissing, Preset, Presets, ViewPreset
+from mimir.core.text.packing import Packed
 
 
 class CompositionOperations:

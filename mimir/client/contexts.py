@@ -1,10 +1,10 @@
 """Role-scoped contexts and their metrics."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.contexts import ContextOptions, Scope, TaskContext, agent_type_named
-from mimir.core.model import Page
-from mimir.core.roles import AgentType
-from mimir.core.validation import Validation
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Page
+from mimir.core.contexts.scopes import ContextOptions, Scope, TaskContext, agent_type_named
+from mimir.core.contexts.validation import Validation
 
 
 class ContextOperations:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mimir.client.operations import Call, operation
+from mimir.core.base.record import Page
 from mimir.core.conversations.chat import new_message
 from mimir.core.conversations.records import Cut, Fit, Trigger
 from mimir.core.conversations.stored import (
@@ -15,7 +16,6 @@ from mimir.core.conversations.stored import (
     StoredMessage,
     Usage,
 )
-from mimir.core.model import Page
 
 
 class ConversationOperations:

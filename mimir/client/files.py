@@ -1,8 +1,8 @@
 """The project's paths."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.files import File
-from mimir.core.model import Page
+from mimir.core.base.record import Page
+from mimir.core.work.files import File
 
 
 class FileOperations:

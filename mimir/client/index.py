@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from mimir.client.operations import Call, operation
-from mimir.core.index import IndexEntry, Skipped, Upload, Whitelist, WhitelistPatch
-from mimir.core.model import Page
-from mimir.core.ranking.suggestion import Suggestion
+from mimir.core.base.record import Page
+from mimir.core.briefings.ranking.suggestion import Suggestion
+from mimir.core.code.index import IndexEntry, Skipped, Upload, Whitelist, WhitelistPatch
 
 
 class IndexOperations:

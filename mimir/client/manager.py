@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mimir.core import contexts, metrics, validation
-from mimir.core.contexts import (
+from mimir.core.access.roles import AgentType
+from mimir.core.contexts import metrics, scopes, validation
+from mimir.core.contexts.scopes import (
     ContextOptions,
     Metrics,
     PMContext,
@@ -13,8 +14,7 @@ from mimir.core.contexts import (
     WorkerContext,
     agent_type_named,
 )
-from mimir.core.roles import AgentType
-from mimir.core.validation import Validation
+from mimir.core.contexts.validation import Validation
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client
@@ -43,7 +43,7 @@ class ContextManager:
         self, context: AnyContext, agent_type: AgentType | str, options: AnyOptions = None
     ) -> WorkerContext:
         """What a role sees of a context."""
-        return contexts.narrowed(_record(context), agent_type_named(agent_type), _options(options))
+        return scopes.narrowed(_record(context), agent_type_named(agent_type), _options(options))
 
     def calculate_reduction(self, original: AnyContext, filtered: AnyContext) -> Metrics:
         """Measure one context against another."""
@@ -60,7 +60,7 @@ class ContextManager:
 
     def get_scope(self, agent_type: AgentType | str) -> Scope:
         """The fields of a role's context."""
-        return contexts.scope(agent_type_named(agent_type))
+        return scopes.scope(agent_type_named(agent_type))
 
 
 def _record(context: AnyContext) -> WorkerContext:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from mimir.client.operations import Call, operation
+from mimir.core.base.record import Page
 from mimir.core.conversations.stored import Author
 from mimir.core.memory.records import Memory, MemoryKind, NewMemory, Recollection, Remembered
-from mimir.core.model import Page
 
 
 class MemoryOperations:

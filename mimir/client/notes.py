@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mimir.client.operations import Call, operation
-from mimir.core.model import Page
-from mimir.core.notes import NewNote, Note, NoteKind, NotePatch
+from mimir.core.base.record import Page
+from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 
 
 class NoteOperations:

@@ -11,8 +11,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, over
 from pydantic import BaseModel, TypeAdapter
 from pydantic.alias_generators import to_camel
 
-from mimir.core.errors import Code, Refused
-from mimir.core.resources import folder
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.resources import folder
 
 P = ParamSpec("P")
 T = TypeVar("T")

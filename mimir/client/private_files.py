@@ -4,8 +4,8 @@ from pathlib import Path
 
 from mimir.client.clients import Client
 from mimir.client.indexing import reading
-from mimir.core.errors import Code, Refused
-from mimir.core.projects import ProjectPatch
+from mimir.core.access.projects import ProjectPatch
+from mimir.core.base.errors import Code, Refused
 from mimir.local.repository import find_root
 
 

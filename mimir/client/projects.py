@@ -1,10 +1,10 @@
 """Projects and their keys."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.keys import IssuedKey, Key
-from mimir.core.model import Page
-from mimir.core.projects import Project, ProjectPatch, ProjectSettings
-from mimir.core.roles import Role
+from mimir.core.access.keys import IssuedKey, Key
+from mimir.core.access.projects import Project, ProjectPatch, ProjectSettings
+from mimir.core.access.roles import Role
+from mimir.core.base.record import Page
 
 
 class ProjectOperations:

@@ -4,10 +4,10 @@ import shlex
 from pathlib import Path
 
 from mimir.client.clients import Client
-from mimir.core.errors import Code, Refused
-from mimir.core.projects import Project
-from mimir.core.roles import PLANNERS
-from mimir.core.settings import nearest_file
+from mimir.core.access.projects import Project
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.settings import nearest_file
 from mimir.local.fingerprints import Checkout
 from mimir.local.repository import find_root, named_project
 

@@ -9,8 +9,8 @@ import httpx
 
 from mimir.client.operations import Call
 from mimir.client.transport import Transport
-from mimir.core.errors import ServerError, Unavailable
-from mimir.core.model import Page
+from mimir.core.base.errors import ServerError, Unavailable
+from mimir.core.base.record import Page
 
 T = TypeVar("T")
 

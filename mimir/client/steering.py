@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mimir.client.operations import Call, operation
-from mimir.core.tasks import NewTask, Task
-from mimir.core.workflow import Proposal, Standing
+from mimir.core.work.tasks import NewTask, Task
+from mimir.core.work.workflow import Proposal, Standing
 
 
 class SteeringOperations:

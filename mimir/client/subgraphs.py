@@ -1,8 +1,8 @@
 """Links, walks through the graph, and saved subgraphs."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.model import Page
-from mimir.core.subgraphs import (
+from mimir.core.base.record import Page
+from mimir.core.work.subgraphs import (
     Link,
     LinkType,
     Neighbor,

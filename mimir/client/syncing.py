@@ -9,12 +9,9 @@ from pydantic import Field
 from mimir.client.applying import exported
 from mimir.client.clients import Client
 from mimir.client.trash import Trash
-from mimir.core.decoding import decode, read_text
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Model
-from mimir.core.plans.editing import plan_text
-from mimir.core.plans.merging import Conflict, Side, merge
-from mimir.core.plans.reading import PlanFormat, parse_plan
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model
+from mimir.core.plans.formats import PlanFormat, parse_plan
 from mimir.core.plans.snapshots import (
     SETTINGS,
     Change,
@@ -25,6 +22,9 @@ from mimir.core.plans.snapshots import (
     redacted,
     snapshot,
 )
+from mimir.core.plans.synced_file import plan_text
+from mimir.core.plans.three_way_merge import Conflict, Side, merge
+from mimir.core.text.decoding import decode, read_text
 from mimir.local.files import exclusive, link_target, replace_text, write_private
 from mimir.local.git import git
 

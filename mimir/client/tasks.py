@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from mimir.client.operations import Call, operation
-from mimir.core.batches import Operation
-from mimir.core.model import Page
-from mimir.core.plans.format import ImportReport, Plan
-from mimir.core.search import SearchHit
-from mimir.core.subgraphs import NodeKind
-from mimir.core.tasks import NewTask, Task, TaskFilter, TaskPatch
+from mimir.core.base.record import Page
+from mimir.core.plans.plan import ImportReport, Plan
+from mimir.core.work.batches import Operation
+from mimir.core.work.search import SearchHit
+from mimir.core.work.subgraphs import NodeKind
+from mimir.core.work.tasks import NewTask, Task, TaskFilter, TaskPatch
 
 
 class TaskOperations:

@@ -11,10 +11,10 @@ from urllib.parse import quote, urlsplit
 import httpx
 
 import mimir
-from mimir.core import limits
-from mimir.core.connection import is_loopback
-from mimir.core.errors import Code, MimirError, Refused, ServerError, Unavailable
-from mimir.core.settings import Settings
+from mimir.core.base import limits
+from mimir.core.base.connection import is_loopback
+from mimir.core.base.errors import Code, MimirError, Refused, ServerError, Unavailable
+from mimir.core.base.settings import Settings
 
 TIMEOUT = httpx.Timeout(limits.LONG_QUERY_SECONDS + 30, connect=5)
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from mimir.client.applying import apply, exported
 from mimir.client.clients import Client
-from mimir.core.compositions import OwnerKind
-from mimir.core.errors import Code, Refused
-from mimir.core.keys import digest
-from mimir.core.model import Model
-from mimir.core.plans.format import Plan
+from mimir.core.access.keys import digest
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model
+from mimir.core.compositions.composition import OwnerKind
+from mimir.core.plans.plan import Plan
 from mimir.core.plans.snapshots import Change, Key, Kind, Snapshot, changes, snapshot, without_dangling
-from mimir.core.redaction import MASK, redact_data
-from mimir.core.tasks import NewTask
+from mimir.core.text.redaction import MASK, redact_data
+from mimir.core.work.tasks import NewTask
 from mimir.local.files import write_private
 
 _MOVES_ON = {"status", "priority"}  # a change of these alone loses nothing that a person wrote

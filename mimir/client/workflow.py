@@ -1,10 +1,10 @@
 """Claims, results, the PM's decisions, and watching the work."""
 
 from mimir.client.operations import Call, operation
-from mimir.core.events import Feed
-from mimir.core.model import Page
-from mimir.core.tasks import ErrorContext, Stage, Task
-from mimir.core.workflow import Attempt, Blocker, Change, Lease, Progress, Standing, Verdict
+from mimir.core.base.record import Page
+from mimir.core.work.events import Feed
+from mimir.core.work.tasks import ErrorContext, Stage, Task
+from mimir.core.work.workflow import Attempt, Blocker, Change, Lease, Progress, Standing, Verdict
 
 
 class WorkflowOperations:

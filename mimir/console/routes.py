@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from mimir.core import resources
+from mimir.core.base import resources
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = [

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
-from mimir.core.errors import MimirError
-from mimir.core.settings import Settings
+from mimir.core.base.errors import MimirError
+from mimir.core.base.settings import Settings
 from mimir.demo.sample import PROJECT
 from mimir.runner.benches import Commands
 from mimir.runner.commands import Command

@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimir.client.clients import Client
-from mimir.core.contexts import TaskContext
-from mimir.core.errors import Code, Refused
-from mimir.core.plans.reading import read_plan
-from mimir.core.roles import Role
+from mimir.core.access.roles import Role
+from mimir.core.base.errors import Code, Refused
+from mimir.core.contexts.scopes import TaskContext
+from mimir.core.plans.formats import read_plan
 
 PROJECT = "mimir-demo"
 _SHOWN_TASK = "split"

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.keys import Key, digest
-from mimir.core.model import Page
-from mimir.core.projects import Project
+from mimir.core.access.keys import Key, digest
+from mimir.core.access.projects import Project
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page
 from mimir.graph.database import Database, Row, Run
 from mimir.graph.statements import Statement, statement
 

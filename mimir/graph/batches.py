@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from mimir.core.batches import Operation
-from mimir.core.errors import Refused
-from mimir.core.tasks import NewTask
+from mimir.core.base.errors import Refused
+from mimir.core.work.batches import Operation
+from mimir.core.work.tasks import NewTask
 from mimir.graph import files, links, notes, subgraphs, tasks
 from mimir.graph.access import Transaction
 

@@ -2,13 +2,13 @@
 
 import asyncio
 
-from mimir.core.assembly import Material, assemble
-from mimir.core.briefings import Briefing, BriefingOptions
-from mimir.core.compositions import Owner, Selection
-from mimir.core.contexts import VIEWS, ContextOptions, NoteText, WorkerContext
-from mimir.core.roles import AgentType
-from mimir.core.tasks import Task
-from mimir.core.workflow import Change, without_answers
+from mimir.core.access.roles import AgentType
+from mimir.core.briefings.assembly import Material, assemble
+from mimir.core.briefings.briefing import Briefing, BriefingOptions
+from mimir.core.compositions.composition import Owner, Selection
+from mimir.core.contexts.scopes import VIEWS, ContextOptions, NoteText, WorkerContext
+from mimir.core.work.tasks import Task
+from mimir.core.work.workflow import Change, without_answers
 from mimir.graph import compositions, contexts, lessons, progress, suggest, tasks
 from mimir.graph.access import Graph
 

@@ -4,8 +4,12 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mimir.core import selections
-from mimir.core.compositions import (
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import compact, distinct
+from mimir.core.code.index import IndexedFile
+from mimir.core.compositions import selections
+from mimir.core.compositions.composition import (
     Composition,
     CompositionChange,
     FileViews,
@@ -15,14 +19,10 @@ from mimir.core.compositions import (
     Selection,
     Slice,
 )
-from mimir.core.errors import Code, Refused
-from mimir.core.index import IndexedFile
-from mimir.core.model import compact, distinct
-from mimir.core.packing import Packed, pack
-from mimir.core.plans.format import Plan
-from mimir.core.presets import ViewPreset, check_paths
-from mimir.core.roles import PLANNERS
-from mimir.core.views import Document, Size
+from mimir.core.compositions.presets import ViewPreset, check_paths
+from mimir.core.compositions.views import Document, Size
+from mimir.core.plans.plan import Plan
+from mimir.core.text.packing import Packed, pack
 from mimir.graph import conversations, files, index, sizes
 from mimir.graph.access import Graph, Transaction, decoded, not_found
 from mimir.graph.database import Row

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mimir.core import limits
-from mimir.core.contexts import VIEWS, ContextCut, ContextOptions, TaskContext
-from mimir.core.errors import Code, Refused
-from mimir.core.metrics import Baseline, Part, metrics_of
-from mimir.core.model import Page
-from mimir.core.roles import AgentType
-from mimir.core.validation import Validation, judge
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page
+from mimir.core.contexts.metrics import Baseline, Part, metrics_of
+from mimir.core.contexts.scopes import VIEWS, ContextCut, ContextOptions, TaskContext
+from mimir.core.contexts.validation import Validation, judge
 from mimir.graph.access import Graph, decoded, not_found, page
 from mimir.graph.database import Row
 

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, compact
 from mimir.core.conversations import checkpoints
 from mimir.core.conversations.checkpoints import Revision
 from mimir.core.conversations.counting import PER_REPLY, Counter
@@ -23,11 +26,8 @@ from mimir.core.conversations.stored import (
     Usage,
     UsageKind,
 )
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Page, compact
-from mimir.core.models import ModelSettings, model_budget, resolve_budget
-from mimir.core.plans.format import Plan
-from mimir.core.roles import PLANNERS
+from mimir.core.plans.plan import Plan
+from mimir.core.text.llm_models import ModelSettings, model_budget, resolve_budget
 from mimir.graph import cuts, files, messages, tasks
 from mimir.graph.access import Graph, Transaction, decoded, every, not_found, page
 from mimir.graph.database import Row

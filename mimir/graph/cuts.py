@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from mimir.core.conversations.records import Cut
 from mimir.core.conversations.stored import Conversation, CutPart, CutRecord
-from mimir.core.plans.format import Plan
-from mimir.core.redaction import redact
-from mimir.core.text import head
+from mimir.core.plans.plan import Plan
+from mimir.core.text.formatting import head
+from mimir.core.text.redaction import redact
 from mimir.graph.access import Graph, Transaction, not_found
 from mimir.graph.nodes.memory import MimirCut
 

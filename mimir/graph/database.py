@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 import neo4j
 from neo4j import exceptions
 
-from mimir.core import limits
-from mimir.core.connection import Connection
-from mimir.core.errors import Code, MimirError, Refused, Unavailable
+from mimir.core.base import limits
+from mimir.core.base.connection import Connection
+from mimir.core.base.errors import Code, MimirError, Refused, Unavailable
 from mimir.graph.statements import Statement, statement
 
 T = TypeVar("T")

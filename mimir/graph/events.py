@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from mimir.core.events import Event, Feed
+from mimir.core.work.events import Event, Feed
 from mimir.graph.access import Graph
 
 _POLL_SECONDS = 0.2

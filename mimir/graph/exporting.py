@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
-from mimir.core.events import Event
-from mimir.core.notes import NoteKind
-from mimir.core.plans.format import Plan, PlanNote, PlanTask
-from mimir.core.projects import ProjectSettings
-from mimir.core.tasks import TaskFilter, TaskRecord
+from mimir.core.access.projects import ProjectSettings
+from mimir.core.plans.plan import Plan, PlanNote, PlanTask
+from mimir.core.work.events import Event
+from mimir.core.work.notes import NoteKind
+from mimir.core.work.tasks import TaskFilter, TaskRecord
 from mimir.graph import events, notes, progress, subgraphs, tasks
 from mimir.graph.access import Transaction, every
 from mimir.graph.sections import SECTIONS

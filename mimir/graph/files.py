@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterable
 
-from mimir.core.errors import Code, Refused
-from mimir.core.files import File
-from mimir.core.model import Page, check_inside, distinct
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, check_inside, distinct
+from mimir.core.work.files import File
 from mimir.graph import properties
 from mimir.graph.access import Graph, Transaction, not_found, page
 

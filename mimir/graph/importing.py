@@ -10,17 +10,17 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Model, compact, distinct
-from mimir.core.notes import NewNote, Note
-from mimir.core.order import Links
-from mimir.core.plans.format import FORMAT_VERSION, ImportReport, Plan, Repair, RepairKind
-from mimir.core.plans.lifting import lift_notes
+from mimir.core.access.roles import AgentType
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model, compact, distinct
+from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.plans.plan import FORMAT_VERSION, ImportReport, Plan, Repair, RepairKind
 from mimir.core.plans.repair import repair
-from mimir.core.roles import AgentType
-from mimir.core.subgraphs import NewSubgraph, Subgraph
-from mimir.core.tasks import UNDER_WAY, NewTask, Stage, Status, Task, TaskRecord
-from mimir.core.workflow import Attempt, Outcome, revised
+from mimir.core.work.cycles import Links
+from mimir.core.work.notes import NewNote, Note
+from mimir.core.work.subgraphs import NewSubgraph, Subgraph
+from mimir.core.work.tasks import UNDER_WAY, NewTask, Stage, Status, Task, TaskRecord
+from mimir.core.work.workflow import Attempt, Outcome, revised
 from mimir.graph import files, notes, projects, saving, subgraphs, tasks, workflow
 from mimir.graph.access import Transaction
 from mimir.graph.nodes.projects import MimirEvent

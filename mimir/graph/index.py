@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mimir.core import limits
-from mimir.core.code.outline import ParsedFile
-from mimir.core.index import (
+from mimir.core.base import limits
+from mimir.core.base.record import Page, distinct
+from mimir.core.code.index import (
     FORMAT,
     IndexedFile,
     IndexEntry,
@@ -15,10 +15,10 @@ from mimir.core.index import (
     Whitelist,
     private_paths,
 )
-from mimir.core.model import Page, distinct
-from mimir.core.packing import Item, Rendering, Section, pack
-from mimir.core.plans.format import Plan
-from mimir.core.text import one_line
+from mimir.core.code.outline import ParsedFile
+from mimir.core.plans.plan import Plan
+from mimir.core.text.formatting import one_line
+from mimir.core.text.packing import Item, Rendering, Section, pack
 from mimir.graph.access import Graph, Transaction, decoded, page
 from mimir.graph.database import Row
 from mimir.graph.files import prune

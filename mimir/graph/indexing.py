@@ -7,15 +7,15 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
-from mimir.core import limits
+from mimir.core.base import limits
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import compact
+from mimir.core.briefings.ranking.purposes import purpose_of
+from mimir.core.briefings.ranking.terms import search_text
 from mimir.core.code.imports import Resolver
+from mimir.core.code.index import FORMAT, Skipped, Upload, digest
 from mimir.core.code.outline import ParsedFile, split_lines
 from mimir.core.code.references import Definition, Scope
-from mimir.core.errors import Refused
-from mimir.core.index import FORMAT, Skipped, Upload, digest
-from mimir.core.model import compact
-from mimir.core.ranking.purposes import purpose_of
-from mimir.core.ranking.terms import search_text
 from mimir.graph import files, index
 from mimir.graph.access import Graph, Transaction
 from mimir.graph.database import Row

@@ -4,10 +4,10 @@ import base64
 import hashlib
 import secrets
 
-from mimir.core.errors import Code, Refused
-from mimir.core.keys import SESSION_SECONDS, TICKET_SECONDS, IssuedKey, Key, digest, identity_of
-from mimir.core.model import Page
-from mimir.core.roles import Role
+from mimir.core.access.keys import SESSION_SECONDS, TICKET_SECONDS, IssuedKey, Key, digest, identity_of
+from mimir.core.access.roles import Role
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page
 from mimir.graph.access import Graph, not_found, page
 from mimir.graph.database import Database
 from mimir.graph.nodes.projects import MimirKey

@@ -2,13 +2,13 @@
 
 import asyncio
 
-from mimir.core.contexts import NoteText
+from mimir.core.access.roles import AgentType
+from mimir.core.contexts.scopes import NoteText
 from mimir.core.conversations.checkpoints import take_stock
 from mimir.core.memory.lessons import Rejection, bearing_on, subject_of
 from mimir.core.memory.records import Memory, NewMemory
-from mimir.core.roles import AgentType
-from mimir.core.tasks import ErrorContext, Task
-from mimir.core.workflow import Verdict, without_answers
+from mimir.core.work.tasks import ErrorContext, Task
+from mimir.core.work.workflow import Verdict, without_answers
 from mimir.graph import conversations, memory, messages
 from mimir.graph.access import Graph
 from mimir.graph.memory import Reader

@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
-from mimir.core.errors import Code, Refused
-from mimir.core.subgraphs import Link, LinkType, NodeKind, NodeRef, SubgraphPatch
-from mimir.core.tasks import TaskPatch
+from mimir.core.base.errors import Code, Refused
+from mimir.core.work.subgraphs import Link, LinkType, NodeKind, NodeRef, SubgraphPatch
+from mimir.core.work.tasks import TaskPatch
 from mimir.graph import subgraphs, tasks
 from mimir.graph.access import Transaction
 

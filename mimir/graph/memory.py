@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
+from mimir.core.access.roles import PLANNERS, AgentType
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, compact, distinct
 from mimir.core.memory.records import Memory, MemoryKind, NewMemory, Remembered
 from mimir.core.memory.terms import terms
-from mimir.core.model import Page, compact, distinct
-from mimir.core.plans.format import Plan
-from mimir.core.redaction import redact
-from mimir.core.roles import PLANNERS, AgentType
+from mimir.core.plans.plan import Plan
+from mimir.core.text.redaction import redact
 from mimir.graph import tasks
 from mimir.graph.access import Graph, Transaction, not_found, page
 from mimir.graph.database import Row

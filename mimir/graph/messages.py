@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
+from mimir.core.base.record import Page, compact
 from mimir.core.conversations.stored import Checkpoint, StoredMessage, Usage
-from mimir.core.model import Page, compact
-from mimir.core.redaction import redact_data
+from mimir.core.text.redaction import redact_data
 from mimir.graph.access import Graph, Transaction, decoded, page
 from mimir.graph.database import Row
 from mimir.graph.nodes.memory import MimirMessage, MimirUsage

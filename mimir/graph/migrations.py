@@ -12,9 +12,9 @@ from pathlib import Path
 from neo4j.exceptions import ClientError
 
 import mimir
-from mimir.core import limits
-from mimir.core.errors import MimirError, Unavailable
-from mimir.core.resources import folder
+from mimir.core.base import limits
+from mimir.core.base.errors import MimirError, Unavailable
+from mimir.core.base.resources import folder
 from mimir.graph.database import Database
 from mimir.graph.statements import Statement, statement
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from mimir.core.model import Page, slug
-from mimir.core.notes import NewNote, Note, NoteKind
+from mimir.core.base.record import Page, slug
+from mimir.core.work.notes import NewNote, Note, NoteKind
 from mimir.graph import index, properties, saving, tasks
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, not_found, page
 

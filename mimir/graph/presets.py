@@ -1,11 +1,11 @@
 """Context presets and view presets."""
 
-from mimir.core.compositions import Owner, OwnerKind
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Page
-from mimir.core.plans.format import Plan
-from mimir.core.presets import OnMissing, Preset, Presets, SavedPreset, ViewPreset, check_paths
-from mimir.core.text import some
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page
+from mimir.core.compositions.composition import Owner, OwnerKind
+from mimir.core.compositions.presets import OnMissing, Preset, Presets, SavedPreset, ViewPreset, check_paths
+from mimir.core.plans.plan import Plan
+from mimir.core.text.formatting import some
 from mimir.graph import compositions, files
 from mimir.graph.access import Graph, Transaction, decoded, not_found, page
 from mimir.graph.nodes.presets import MimirViewPreset

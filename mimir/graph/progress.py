@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from mimir.core import limits
-from mimir.core.model import Page
-from mimir.core.tasks import Stage, Status, Task
-from mimir.core.workflow import Attempt, Blocker, PlanState, Progress, WaitKind
+from mimir.core.base import limits
+from mimir.core.base.record import Page
+from mimir.core.work.tasks import Stage, Status, Task
+from mimir.core.work.workflow import Attempt, Blocker, PlanState, Progress, WaitKind
 from mimir.graph import properties, tasks
 from mimir.graph.access import Graph, decoded, page
 from mimir.graph.database import Row

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Page, compact, distinct
-from mimir.core.projects import Project, ProjectSettings
+from mimir.core.access.projects import Project, ProjectSettings
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, compact, distinct
 from mimir.graph import index, nodes
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, page
 from mimir.graph.nodes.projects import MimirProject

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
-from mimir.core.contexts import NoteText, without_empty
-from mimir.core.index import digest
-from mimir.core.metrics import Size, entry, total
-from mimir.core.model import compact, distinct
-from mimir.core.notes import Note
-from mimir.core.redaction import redact
-from mimir.core.roles import AgentType
-from mimir.core.subgraphs import NodeKind, Subgraph
-from mimir.core.tasks import ErrorContext, Priority, TaskRecord
-from mimir.core.words import words
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import compact, distinct
+from mimir.core.code.index import digest
+from mimir.core.contexts.metrics import Size, entry, total
+from mimir.core.contexts.scopes import NoteText, without_empty
+from mimir.core.text.redaction import redact
+from mimir.core.text.words import words
+from mimir.core.work.notes import Note
+from mimir.core.work.subgraphs import NodeKind, Subgraph
+from mimir.core.work.tasks import ErrorContext, Priority, TaskRecord
 from mimir.graph.database import Row
 from mimir.graph.nodes.tasks import MimirFile, MimirNote, MimirSubgraph, MimirTask
 

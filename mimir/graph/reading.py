@@ -2,15 +2,15 @@
 
 import asyncio
 
-from mimir.core import reading
-from mimir.core.assembly import change_text, feedback_text
+from mimir.core.base.errors import Code, Refused
+from mimir.core.briefings import read_request
+from mimir.core.briefings.assembly import change_text, feedback_text
+from mimir.core.briefings.read_request import ReadRequest, TaskPart
 from mimir.core.code.outline import Lines
-from mimir.core.errors import Code, Refused
-from mimir.core.packing import Packed
-from mimir.core.reading import ReadRequest, TaskPart
-from mimir.core.redaction import redact
-from mimir.core.text import one_line
-from mimir.core.views import Document
+from mimir.core.compositions.views import Document
+from mimir.core.text.formatting import one_line
+from mimir.core.text.packing import Packed
+from mimir.core.text.redaction import redact
 from mimir.graph import briefings, compositions, index, notes, tasks
 from mimir.graph.access import Graph
 
@@ -25,7 +25,7 @@ async def read(graph: Graph, request: ReadRequest) -> Packed:
         document = await compositions.document(graph, request.path)
     else:
         return await _symbols(graph, request)
-    return await asyncio.to_thread(reading.read, document, request)
+    return await asyncio.to_thread(read_request.read, document, request)
 
 
 async def _symbols(graph: Graph, request: ReadRequest) -> Packed:
@@ -40,7 +40,7 @@ async def _symbols(graph: Graph, request: ReadRequest) -> Packed:
     for place in places:
         windows.setdefault(place.path, []).append(Lines(place.start_line, place.end_line))
     found = [(documents[path], lines) for path, lines in windows.items() if path in documents]
-    return await asyncio.to_thread(reading.read_symbols, found, request)
+    return await asyncio.to_thread(read_request.read_symbols, found, request)
 
 
 async def _of_task(graph: Graph, id: str, part: TaskPart) -> Document:

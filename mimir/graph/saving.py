@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from mimir.core.errors import Code, Refused
-from mimir.core.order import Links, describe, find_cycle
-from mimir.core.tasks import SETTLED, UNDER_WAY, Status, TaskRecord
+from mimir.core.base.errors import Code, Refused
+from mimir.core.work.cycles import Links, describe, find_cycle
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, Status, TaskRecord
 from mimir.graph import files, properties
 from mimir.graph.access import Graph, Transaction, not_found
 from mimir.graph.database import Row

@@ -1,10 +1,10 @@
 """Full-text search of tasks and notes. It matches only text that the caller may see."""
 
-from mimir.core.model import Page, distinct
-from mimir.core.roles import AgentType
-from mimir.core.search import SearchHit
-from mimir.core.subgraphs import NodeKind
-from mimir.core.words import words
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Page, distinct
+from mimir.core.text.words import words
+from mimir.core.work.search import SearchHit
+from mimir.core.work.subgraphs import NodeKind
 from mimir.graph.access import Graph, page
 from mimir.graph.properties import audience
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from mimir.core.plans.format import Plan
+from mimir.core.plans.plan import Plan
 from mimir.graph import compositions, conversations, cuts, index, memory, presets
 from mimir.graph.access import Transaction
 

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
-from mimir.core import limits, selections
-from mimir.core.compositions import ComposedFile, Selection
-from mimir.core.index import FORMAT
-from mimir.core.views import Document
+from mimir.core.base import limits
+from mimir.core.code.index import FORMAT
+from mimir.core.compositions import selections
+from mimir.core.compositions.composition import ComposedFile, Selection
+from mimir.core.compositions.views import Document
 from mimir.graph import index
 from mimir.graph.access import Graph
 

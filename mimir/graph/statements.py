@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from mimir.core.resources import folder
+from mimir.core.base.resources import folder
 
 _INCLUDE = re.compile(r"^ *// @include (\S+)$", re.MULTILINE)
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.roles import AgentType
-from mimir.core.tasks import SETTLED, UNDER_WAY, Answer, ErrorContext, NewTask, Stage, Status, Task
-from mimir.core.workflow import Outcome, Proposal, Standing, moved, revised, try_spent
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, Answer, ErrorContext, NewTask, Stage, Status, Task
+from mimir.core.work.workflow import Outcome, Proposal, Standing, moved, revised, try_spent
 from mimir.graph import tasks
 from mimir.graph.access import Transaction
 from mimir.graph.saving import Edit

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mimir.core.model import Page
-from mimir.core.subgraphs import (
+from mimir.core.base.record import Page
+from mimir.core.work.subgraphs import (
     LinkType,
     Neighbor,
     Neighborhood,

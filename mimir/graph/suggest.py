@@ -2,13 +2,13 @@
 
 import asyncio
 
-from mimir.core.assembly import feedback_text
-from mimir.core.model import distinct
-from mimir.core.ranking import rank as ranking
-from mimir.core.ranking.pool import Candidate, Found
-from mimir.core.ranking.query import Query
-from mimir.core.ranking.rank import Ranking
-from mimir.core.tasks import Task
+from mimir.core.base.record import distinct
+from mimir.core.briefings.assembly import feedback_text
+from mimir.core.briefings.ranking import rank as ranking
+from mimir.core.briefings.ranking.pool import Candidate, Found
+from mimir.core.briefings.ranking.query import Query
+from mimir.core.briefings.ranking.rank import Ranking
+from mimir.core.work.tasks import Task
 from mimir.graph import index
 from mimir.graph.access import Graph
 from mimir.graph.database import Row

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Page, check_inside, distinct
-from mimir.core.roles import AgentType
-from mimir.core.tasks import SETTLED, UNDER_WAY, NewTask, Status, Task, TaskFilter, TaskRecord
-from mimir.core.workflow import Change, Outcome, moved, revised
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, check_inside, distinct
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, NewTask, Status, Task, TaskFilter, TaskRecord
+from mimir.core.work.workflow import Change, Outcome, moved, revised
 from mimir.graph import files, saving
 from mimir.graph.access import Graph, Transaction, already_exists, check_version, decoded, not_found, page
 from mimir.graph.database import Row

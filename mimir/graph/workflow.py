@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from mimir.core import limits
-from mimir.core import workflow as rules
-from mimir.core.errors import Code, Refused
-from mimir.core.model import Model, compact
-from mimir.core.redaction import redact
-from mimir.core.tasks import ErrorContext, Stage, Status, Task
-from mimir.core.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model, compact
+from mimir.core.text.redaction import redact
+from mimir.core.work import workflow as rules
+from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
+from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
 from mimir.graph import progress, tasks
 from mimir.graph.access import Transaction
 from mimir.graph.nodes.tasks import MimirAttempt

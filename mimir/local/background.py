@@ -3,8 +3,8 @@
 import sys
 
 from mimir.api.serve import serve
-from mimir.core.errors import MimirError
-from mimir.core.settings import Settings
+from mimir.core.base.errors import MimirError
+from mimir.core.base.settings import Settings
 from mimir.local.server import configured_connection
 
 if __name__ == "__main__":

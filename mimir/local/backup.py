@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from mimir.core import resources
-from mimir.core.errors import MimirError, Refused
+from mimir.core.base import resources
+from mimir.core.base.errors import MimirError, Refused
 from mimir.local.database import AdminFailed, LocalDatabase
 from mimir.local.files import replacing, write_private
 

@@ -5,8 +5,8 @@ import re
 from enum import StrEnum
 from urllib.parse import quote
 
-from mimir.core import limits
-from mimir.core.contexts import ContextOptions
+from mimir.core.base import limits
+from mimir.core.contexts.scopes import ContextOptions
 from mimir.graph.statements import statement
 from mimir.local.database import Ports
 from mimir.local.process import LOOPBACK

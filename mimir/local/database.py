@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from mimir.core.connection import Connection
-from mimir.core.errors import MimirError, Unavailable
+from mimir.core.base.connection import Connection
+from mimir.core.base.errors import MimirError, Unavailable
 from mimir.local.files import exclusive, write_private
 from mimir.local.process import LOOPBACK, PidFile, free_ports, reply, wait_until
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import tomlkit
 
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.model import Choice
-from mimir.core.plans.documents import load
-from mimir.core.plans.drafts import Data
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Choice
+from mimir.core.plans.formats.draft import Data
+from mimir.core.text.decoding import read_text
+from mimir.core.text.documents import load
 from mimir.local.files import replace_text
 
 _NAME = "mimir"

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from mimir.core.errors import MimirError, Refused
+from mimir.core.base.errors import MimirError, Refused
 
 PRIVATE = 0o600
 

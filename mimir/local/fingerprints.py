@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mimir.core.keys import digest
+from mimir.core.access.keys import digest
 from mimir.local.git import git
 
 

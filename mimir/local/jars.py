@@ -12,7 +12,7 @@ import httpx
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 from mimir.local.files import exclusive
 
 ATTEMPTS = 3

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 
 
 @dataclass(frozen=True)

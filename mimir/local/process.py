@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 from mimir.local.files import private
 
 if sys.platform == "win32":

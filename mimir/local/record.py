@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import mimir
-from mimir.core.settings import Settings
+from mimir.core.base.settings import Settings
 from mimir.local.files import write_private
 from mimir.local.process import LOOPBACK
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mimir.core.errors import MimirError
-from mimir.core.resources import folder
+from mimir.core.base.errors import MimirError
+from mimir.core.base.resources import folder
 from mimir.local import jars
 from mimir.local.java import Java, find_java
 from mimir.local.settings import LocalSettings

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.settings import FILE_NAME, read_toml
+from mimir.core.base.errors import Refused
+from mimir.core.base.settings import FILE_NAME, read_toml
+from mimir.core.text.decoding import read_text
 from mimir.local.files import replace_text
 
 _PLANS = [".taskmaster/tasks/tasks.json", "tasks/tasks.json", ".beads/issues.jsonl", ".beads/beads.jsonl"]

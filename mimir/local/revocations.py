@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from mimir.core.connection import Connection
-from mimir.core.errors import MimirError
+from mimir.core.base.connection import Connection
+from mimir.core.base.errors import MimirError
 from mimir.local.database import LocalDatabase
 from mimir.local.files import write_private
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import mimir
-from mimir.core.connection import Connection
-from mimir.core.errors import MimirError, Unavailable
-from mimir.core.settings import Settings
+from mimir.core.base.connection import Connection
+from mimir.core.base.errors import MimirError, Unavailable
+from mimir.core.base.settings import Settings
 from mimir.local import backup, revocations
 from mimir.local.database import LocalDatabase
 from mimir.local.files import exclusive, write_private

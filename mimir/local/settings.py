@@ -5,7 +5,7 @@ from pathlib import Path
 import platformdirs
 from pydantic import Field, SecretStr, field_validator
 
-from mimir.core.settings import Section
+from mimir.core.base.settings import Section
 
 
 class LocalSettings(Section):

@@ -2,8 +2,8 @@
 
 import httpx
 
-from mimir.core.model import Model
-from mimir.core.settings import Settings
+from mimir.core.base.record import Model
+from mimir.core.base.settings import Settings
 from mimir.local.record import wanted_database, without_credentials
 from mimir.local.server import LocalServer
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mimir.core.errors import MimirError
-from mimir.core.model import Model
+from mimir.core.base.errors import MimirError
+from mimir.core.base.record import Model
 
 _DIGEST = "[0-9a-f]" * 32
 _IN_HOME = {

@@ -9,11 +9,11 @@ from mimir.client.agent_key import AgentKey
 from mimir.client.clients import AsyncClient, Client
 from mimir.client.indexing.indexer import Indexer
 from mimir.client.repositories import check_repository
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.keys import Key
-from mimir.core.roles import PLANNERS, AgentType, Role
-from mimir.core.settings import Settings
-from mimir.core.workflow import Lease
+from mimir.core.access.keys import Key
+from mimir.core.access.roles import PLANNERS, AgentType, Role
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.base.settings import Settings
+from mimir.core.work.workflow import Lease
 
 _KEY_SPARE_SECONDS = 600  # for the call that is under way when the key is due for renewal
 _RETRY_SECONDS = 20

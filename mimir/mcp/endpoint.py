@@ -11,10 +11,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mimir.api.authentication import bearer
 from mimir.api.endpoint import failure
 from mimir.client.clients import AsyncClient
-from mimir.core import limits
-from mimir.core.connection import is_loopback
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.settings import Settings
+from mimir.core.base import limits
+from mimir.core.base.connection import is_loopback
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.base.settings import Settings
 from mimir.mcp.agents import Agent
 
 

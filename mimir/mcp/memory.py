@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Count, Id
 from mimir.core.conversations.messages import as_json
 from mimir.core.conversations.stored import CheckpointItems
 from mimir.core.memory.records import MemoryKind
-from mimir.core.model import Count, Id
-from mimir.core.roles import AgentType
-from mimir.core.text import one_line
+from mimir.core.text.formatting import one_line
 from mimir.mcp.agents import Agent
 from mimir.mcp.tools import TEXT_TOKENS, tool
 

@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mimir.core.batches import Operation
-from mimir.core.compositions import CompositionChange, Owner
-from mimir.core.model import Id, compact
-from mimir.core.notes import NewNote, NoteKind
-from mimir.core.reading import line_range
-from mimir.core.roles import AgentType
-from mimir.core.tasks import NewTask, Priority, TaskPatch
-from mimir.core.text import one_line
-from mimir.core.workflow import Attempt
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Id, compact
+from mimir.core.briefings.read_request import line_range
+from mimir.core.compositions.composition import CompositionChange, Owner
+from mimir.core.text.formatting import one_line
+from mimir.core.work.batches import Operation
+from mimir.core.work.notes import NewNote, NoteKind
+from mimir.core.work.tasks import NewTask, Priority, TaskPatch
+from mimir.core.work.workflow import Attempt
 from mimir.mcp.agents import Agent
 from mimir.mcp.reading import task_line
 from mimir.mcp.tools import Arguments, listing, tool

@@ -1,6 +1,6 @@
 """What each role is told about its tools, in the handshake and as a prompt."""
 
-from mimir.core.roles import AgentType
+from mimir.core.access.roles import AgentType
 
 PROMPTS = {
     AgentType.WORKER: """\

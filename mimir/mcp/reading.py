@@ -4,15 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mimir.core.briefings import DEFAULT_BUDGET
-from mimir.core.model import Id
-from mimir.core.models import Tokens
-from mimir.core.reading import ReadRequest, TaskPart, line_range
-from mimir.core.roles import AgentType
-from mimir.core.search import SearchHit
-from mimir.core.tasks import Status, Task, TaskFilter
-from mimir.core.text import one_line
-from mimir.core.views import Level
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Id
+from mimir.core.briefings.briefing import DEFAULT_BUDGET
+from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
+from mimir.core.compositions.views import Level
+from mimir.core.text.formatting import one_line
+from mimir.core.text.llm_models import Tokens
+from mimir.core.work.search import SearchHit
+from mimir.core.work.tasks import Status, Task, TaskFilter
 from mimir.mcp.agents import Agent
 from mimir.mcp.tools import TEXT_TOKENS, listing, tool
 

@@ -12,7 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 import mimir
-from mimir.core.errors import MimirError, Refused
+from mimir.core.base.errors import MimirError, Refused
 from mimir.mcp.agents import Agent, LocalAgent
 from mimir.mcp.prompts import PROMPTS
 from mimir.mcp.tools import TOOLS, bounded

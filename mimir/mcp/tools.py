@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from mimir.core import limits
-from mimir.core.errors import invalid
-from mimir.core.model import Page
-from mimir.core.roles import AgentType
-from mimir.core.text import count_within, cut
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.errors import invalid
+from mimir.core.base.record import Page
+from mimir.core.text.formatting import count_within, cut
 from mimir.mcp.agents import Agent
 
 T = TypeVar("T")

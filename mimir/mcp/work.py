@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mimir.core.briefings import DEFAULT_BUDGET
-from mimir.core.errors import MimirError, Refused
-from mimir.core.model import Id
-from mimir.core.roles import AgentType
-from mimir.core.workflow import PlanState, Proposal, Standing, Verdict
+from mimir.core.access.roles import AgentType
+from mimir.core.base.errors import MimirError, Refused
+from mimir.core.base.record import Id
+from mimir.core.briefings.briefing import DEFAULT_BUDGET
+from mimir.core.work.workflow import PlanState, Proposal, Standing, Verdict
 from mimir.mcp.agents import Agent
 from mimir.mcp.reading import Budget, brief
 from mimir.mcp.tools import tool

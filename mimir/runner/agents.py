@@ -5,8 +5,8 @@ import os
 
 from mimir.client.agent_key import AgentKey
 from mimir.client.clients import AsyncClient
-from mimir.core.roles import Role
-from mimir.core.settings import Settings
+from mimir.core.access.roles import Role
+from mimir.core.base.settings import Settings
 from mimir.local.git import LOCATING
 
 _SHORTEST_SECRET = 8

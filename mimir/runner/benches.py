@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.text import one_line
-from mimir.core.workflow import Verdict
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.text.formatting import one_line
+from mimir.core.work.workflow import Verdict
 from mimir.runner.commands import Command, Exit
 from mimir.runner.indexes import Index
 from mimir.runner.jobs import Ending, Job, NeedsUser

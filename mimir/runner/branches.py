@@ -2,9 +2,9 @@
 
 import re
 
-from mimir.core import limits
-from mimir.core.diffs import shorten_diff, split_diff
-from mimir.core.workflow import Change, Lease
+from mimir.core.base import limits
+from mimir.core.work.diffs import shorten_diff, split_diff
+from mimir.core.work.workflow import Change, Lease
 from mimir.runner.git import Git, GitError, readable
 from mimir.runner.jobs import NeedsUser
 from mimir.runner.places import safe_name

@@ -17,10 +17,10 @@ from typing import IO, Self, cast
 
 import psutil
 
-from mimir.core import limits
-from mimir.core.errors import Refused
-from mimir.core.model import compact
-from mimir.core.redaction import redact
+from mimir.core.base import limits
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import compact
+from mimir.core.text.redaction import redact
 from mimir.runner.waiting import until
 
 _GRACE_SECONDS = 5

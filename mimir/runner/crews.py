@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO
 
-from mimir.core import limits
-from mimir.core.errors import Code, Refused, ServerError
-from mimir.core.tasks import Stage
-from mimir.core.workflow import Lease, Outcome
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused, ServerError
+from mimir.core.work.tasks import Stage
+from mimir.core.work.workflow import Lease, Outcome
 from mimir.local.files import CannotWrite, private
 from mimir.runner.agents import Agent
 from mimir.runner.brake import Brake

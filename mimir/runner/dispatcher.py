@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import Refused, ServerError, Unavailable
-from mimir.core.workflow import PlanState, Progress
+from mimir.core.base.errors import Refused, ServerError, Unavailable
+from mimir.core.work.workflow import PlanState, Progress
 from mimir.runner.benches import Bench
 from mimir.runner.crews import Crew
 from mimir.runner.journal import Journal

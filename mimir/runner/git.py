@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 from mimir.local.git import LOCATING
 
 # The user's settings must not change what these commands do. `Hooks` and `Git.commit_tree` obey those that

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 
 from mimir.client.clients import Client
 from mimir.client.indexing.indexer import Indexer
-from mimir.core.errors import MimirError, Refused, Unavailable
-from mimir.core.settings import Settings
+from mimir.core.base.errors import MimirError, Refused, Unavailable
+from mimir.core.base.settings import Settings
 from mimir.runner.target import Target
 from mimir.runner.waiting import locked, whole
 from mimir.runner.worktrees import Worktree, Worktrees

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, NoReturn
 
-from mimir.core.errors import MimirError, ServerError
-from mimir.core.tasks import ErrorContext, Stage
-from mimir.core.workflow import Change, Lease, Outcome, Standing, Verdict
+from mimir.core.base.errors import MimirError, ServerError
+from mimir.core.work.tasks import ErrorContext, Stage
+from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner import commands
 from mimir.runner.agents import Agent
 from mimir.runner.commands import Command, Exit

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from mimir.core.workflow import Lease
+from mimir.core.work.workflow import Lease
 from mimir.local.files import private
 from mimir.runner.waiting import try_lock
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import Refused
-from mimir.core.tasks import ErrorContext, Status, TaskFilter
-from mimir.core.text import some
-from mimir.core.workflow import Outcome, Verdict
+from mimir.core.base.errors import Refused
+from mimir.core.text.formatting import some
+from mimir.core.work.tasks import ErrorContext, Status, TaskFilter
+from mimir.core.work.workflow import Outcome, Verdict
 from mimir.runner.benches import REVIEW, WORK, Bench, Commands
 from mimir.runner.branches import Branches
 from mimir.runner.commands import Command, Exit

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from mimir.core.settings import Settings
+from mimir.core.base.settings import Settings
 
 
 def safe_name(text: str) -> str:

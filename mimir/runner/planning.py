@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mimir.client.clients import AsyncClient
-from mimir.core import limits
-from mimir.core.decoding import read_text
-from mimir.core.errors import MimirError, Refused
-from mimir.core.plans.format import Plan
+from mimir.core.access.roles import Role
+from mimir.core.base import limits
+from mimir.core.base.errors import MimirError, Refused
+from mimir.core.base.settings import Settings
+from mimir.core.plans.plan import Plan
 from mimir.core.plans.proposals import Proposal, Spec, prompt, propose
-from mimir.core.roles import Role
-from mimir.core.settings import Settings
+from mimir.core.text.decoding import read_text
 from mimir.local.files import private, write_private
 from mimir.runner.agents import Agent
 from mimir.runner.commands import Command, run

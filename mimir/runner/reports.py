@@ -2,9 +2,9 @@
 
 from typing import Literal, Protocol, Self
 
-from mimir.core.model import Model
-from mimir.core.tasks import Stage
-from mimir.core.workflow import Lease, Outcome, Progress
+from mimir.core.base.record import Model
+from mimir.core.work.tasks import Stage
+from mimir.core.work.workflow import Lease, Outcome, Progress
 
 
 class Step(Model):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mimir.core.settings import Section
-from mimir.core.workflow import LEASE_SECONDS, LeaseSeconds
+from mimir.core.base.settings import Section
+from mimir.core.work.workflow import LEASE_SECONDS, LeaseSeconds
 
 # A list is a program and its arguments. A string is a line for `sh`.
 CommandLine = Annotated[str | list[str], Field(min_length=1)]

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from itertools import takewhile
 from pathlib import Path
 
-from mimir.core.errors import MimirError, Refused
-from mimir.core.keys import digest
+from mimir.core.access.keys import digest
+from mimir.core.base.errors import MimirError, Refused
 from mimir.local.files import exclusive
 from mimir.runner.git import Git, GitError
 from mimir.runner.jobs import NeedsUser

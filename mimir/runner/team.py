@@ -8,12 +8,12 @@ from functools import partial
 from typing import NamedTuple
 
 from mimir.client.clients import AsyncClient
-from mimir.core.errors import Code, MimirError, Refused
-from mimir.core.keys import Key
-from mimir.core.projects import Project
-from mimir.core.roles import PLANNERS, Role
-from mimir.core.settings import Settings
-from mimir.core.tasks import Stage
+from mimir.core.access.keys import Key
+from mimir.core.access.projects import Project
+from mimir.core.access.roles import PLANNERS, Role
+from mimir.core.base.errors import Code, MimirError, Refused
+from mimir.core.base.settings import Settings
+from mimir.core.work.tasks import Stage
 from mimir.runner.agents import Agent
 from mimir.runner.benches import Bench, Commands
 from mimir.runner.branches import Branches

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic.alias_generators import to_snake
 
-from mimir.core.errors import Refused
-from mimir.core.workflow import Verdict
+from mimir.core.base.errors import Refused
+from mimir.core.work.workflow import Verdict
 
 # A verdict's fields, or None for what only looks like a verdict and so may hide a rejection.
 _Found = dict[str, Any] | None

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from mimir.core.errors import MimirError
+from mimir.core.base.errors import MimirError
 
 T = TypeVar("T")
 

@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from mimir.core.errors import MimirError
-from mimir.core.plans.writing import SYNCED_FILE, SYNCED_MARK
-from mimir.core.redaction import redact
-from mimir.core.tasks import Stage
-from mimir.core.text import harmless, one_line, some
-from mimir.core.workflow import Lease
+from mimir.core.base.errors import MimirError
+from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
+from mimir.core.text.formatting import harmless, one_line, some
+from mimir.core.text.redaction import redact
+from mimir.core.work.tasks import Stage
+from mimir.core.work.workflow import Lease
 from mimir.local.files import write_private
 from mimir.runner.git import Git, GitError, readable
 from mimir.runner.handover import Handover, submodules, unsaved, untracked

@@ -18,8 +18,8 @@ from mimir import (
     TaskPatch,
     Verdict,
 )
-from mimir.core.compositions import OwnerKind
-from mimir.core.reading import TaskPart
+from mimir.core.briefings.read_request import TaskPart
+from mimir.core.compositions.composition import OwnerKind
 from tests.generate import is_required, operation, root_fields
 
 # Each is written where Access denies it to a role. A capability that stores more adds to these and to `fill`.

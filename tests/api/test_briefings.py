@@ -1,7 +1,7 @@
 import pytest
 
 from mimir import Change, NewNote, NewTask, ReadRequest, Refused, Verdict
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 
 
 @pytest.fixture

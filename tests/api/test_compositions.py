@@ -3,7 +3,7 @@
 import pytest
 
 from mimir import CompositionChange, Indexer, Owner, ProjectPatch, ReadRequest, Refused, ViewPreset
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 from tests.core.documents import CART
 
 CHECKOUT = "from cart import Cart\n\n\ndef charge(cart: Cart):\n    return gateway.pay(cart.total())\n"

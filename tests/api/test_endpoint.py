@@ -6,7 +6,7 @@ import httpx
 import pytest
 from graphql import build_client_schema, get_introspection_query, parse, validate
 
-from mimir.core import limits
+from mimir.core.base import limits
 from tests.generate import ROOT
 from tests.servers import ADMIN_KEY
 

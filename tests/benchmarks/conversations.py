@@ -25,7 +25,7 @@ from langchain_core.messages import (
 )
 
 from mimir import ContextWindow
-from mimir.core.tokens import encoding
+from mimir.core.text.tokens import encoding
 
 MESSAGES, TURNS, RUNS = 1_000, 10, 5
 

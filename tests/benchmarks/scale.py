@@ -22,8 +22,8 @@ import neo4j
 import psutil
 
 from mimir import Client, ContextManager, ContextOptions, NewNote, NotePatch
-from mimir.core.resources import folder
-from mimir.core.settings import Settings
+from mimir.core.base.resources import folder
+from mimir.core.base.settings import Settings
 from mimir.graph.statements import statement
 from mimir.local.database import LocalDatabase
 from mimir.local.process import free_ports

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mimir.core.settings import Settings
+from mimir.core.base.settings import Settings
 from tests.trees import write
 
 

@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from mimir import Client, Indexer, Patterns, Refused, WhitelistPatch
+from mimir.core.code.index import Upload
 from mimir.core.code.parsing import parse
-from mimir.core.index import Upload
 from tests.trees import commit, git, indexed, write
 
 APP = {

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from mimir.core.plans.reading import parse_plan, read_plan
-from mimir.core.plans.writing import as_data, as_yaml
+from mimir.core.plans.formats import parse_plan, read_plan
+from mimir.core.plans.serialization import as_data, as_yaml
 
 SAMPLES = Path(__file__).parents[1] / "core" / "plans" / "samples"
 REAL = Path(__file__).parents[3] / "shared" / "plans"

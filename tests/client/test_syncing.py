@@ -5,11 +5,11 @@ import pytest
 import yaml
 
 from mimir.client.syncing import sync
-from mimir.core.errors import Refused
-from mimir.core.plans.merging import Side
+from mimir.core.access.projects import ProjectPatch
+from mimir.core.base.errors import Refused
 from mimir.core.plans.snapshots import snapshot
-from mimir.core.projects import ProjectPatch
-from mimir.core.tasks import NewTask, TaskPatch
+from mimir.core.plans.three_way_merge import Side
+from mimir.core.work.tasks import NewTask, TaskPatch
 
 PLAN = {
     "project": {"title": "Menu"},

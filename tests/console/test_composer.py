@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from mimir.core.compositions import CompositionChange, Owner
+from mimir.core.compositions.composition import CompositionChange, Owner
 
 SOURCE = '''import os
 

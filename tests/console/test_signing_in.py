@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mimir import Client, NewNote
-from mimir.core.errors import Refused
+from mimir.core.base.errors import Refused
 from tests.servers import ADMIN_KEY
 
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from mimir import NewNote
-from mimir.core.projects import ProjectPatch
-from mimir.core.tasks import TaskPatch
-from mimir.core.workflow import Change, Proposal, Verdict
+from mimir.core.access.projects import ProjectPatch
+from mimir.core.work.tasks import TaskPatch
+from mimir.core.work.workflow import Change, Proposal, Verdict
 
 MARKUP = '<img src=x onerror="alert(1)"> & </p>'
 DIFF = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -7,2 +7,2 @@\n kept\n-old\n+new <b>\n"

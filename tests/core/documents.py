@@ -1,7 +1,7 @@
 """A small source file that the tests of views, slices and briefings share."""
 
 from mimir.core.code.parsing import parse
-from mimir.core.views import Document
+from mimir.core.compositions.views import Document
 
 CART = '''\
 import decimal

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.anchors import follow, marks, place
 from mimir.core.code.outline import Lines
+from mimir.core.compositions.anchors import follow, marks, place
 from tests.core.documents import CART, document
 
 TOTAL, SUMS, FIRST_RETURN = Lines(9, 13), Lines(11, 12), Lines(17, 17)

@@ -5,16 +5,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mimir.core.assembly import Material, assemble
-from mimir.core.briefings import BriefingOptions
-from mimir.core.compositions import Selection
-from mimir.core.contexts import NoteText, QCContext, WorkerContext
-from mimir.core.errors import Refused
-from mimir.core.models import resolve_budget
-from mimir.core.ranking.suggestion import Suggestion
-from mimir.core.roles import AgentType
-from mimir.core.tokens import count_tokens
-from mimir.core.workflow import Change
+from mimir.core.access.roles import AgentType
+from mimir.core.base.errors import Refused
+from mimir.core.briefings.assembly import Material, assemble
+from mimir.core.briefings.briefing import BriefingOptions
+from mimir.core.briefings.ranking.suggestion import Suggestion
+from mimir.core.compositions.composition import Selection
+from mimir.core.contexts.scopes import NoteText, QCContext, WorkerContext
+from mimir.core.text.llm_models import resolve_budget
+from mimir.core.text.tokens import count_tokens
+from mimir.core.work.workflow import Change
 from tests.core.documents import CART, document
 
 TASK = WorkerContext(task_id="7", title="Round the total", requirements="Round half up.", max_retries=2)

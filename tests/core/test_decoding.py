@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.decoding import decode, read_text
-from mimir.core.errors import Refused
+from mimir.core.base.errors import Refused
+from mimir.core.text.decoding import decode, read_text
 
 WESTERN = "# Café à São João\nprice = 'größer'\n"
 JAPANESE = "# 設定ファイルを読み込みます。\nname = 'テスト'\n"

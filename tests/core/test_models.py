@@ -1,7 +1,7 @@
 import pytest
 
-from mimir.core.errors import Refused
-from mimir.core.models import ModelSettings, model_budget, resolve_budget, shares_of
+from mimir.core.base.errors import Refused
+from mimir.core.text.llm_models import ModelSettings, model_budget, resolve_budget, shares_of
 
 DEFAULTS = ModelSettings()
 

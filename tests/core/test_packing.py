@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.errors import Refused
-from mimir.core.packing import Item, Omission, Rendering, Section, Span, pack
-from mimir.core.text import cut
-from mimir.core.tokens import count_tokens
+from mimir.core.base.errors import Refused
+from mimir.core.text.formatting import cut
+from mimir.core.text.packing import Item, Omission, Rendering, Section, Span, pack
+from mimir.core.text.tokens import count_tokens
 
 SECTIONS = [Section("task"), Section("notes", "## Notes", separator="\n"), Section("files", "## Files")]
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mimir.core.errors import Refused
-from mimir.core.presets import Presets, from_toml, to_toml
+from mimir.core.base.errors import Refused
+from mimir.core.compositions.presets import Presets, from_toml, to_toml
 
 BY_HAND = r"""
 [presets.checkout]

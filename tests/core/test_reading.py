@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.errors import Refused
-from mimir.core.reading import ReadRequest, read
-from mimir.core.tokens import count_tokens
-from mimir.core.views import Document
+from mimir.core.base.errors import Refused
+from mimir.core.briefings.read_request import ReadRequest, read
+from mimir.core.compositions.views import Document
+from mimir.core.text.tokens import count_tokens
 from tests.core.documents import document
 
 NOTE = Document(

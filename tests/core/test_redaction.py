@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.redaction import MASK, redact, redact_data
+from mimir.core.text.redaction import MASK, redact, redact_data
 
 NOISE = "q7Zt4LmB9xKc2VwR8nYd5HsJ3fPa6GuE1oTi0"
 JWT = f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{NOISE}"

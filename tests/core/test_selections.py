@@ -1,11 +1,11 @@
 import pytest
 
-from mimir.core import selections
-from mimir.core.compositions import CompositionChange, Selection, View
-from mimir.core.errors import Refused
-from mimir.core.presets import ViewPreset
-from mimir.core.tokens import count_tokens
-from mimir.core.views import Level
+from mimir.core.base.errors import Refused
+from mimir.core.compositions import selections
+from mimir.core.compositions.composition import CompositionChange, Selection, View
+from mimir.core.compositions.presets import ViewPreset
+from mimir.core.compositions.views import Level
+from mimir.core.text.tokens import count_tokens
 from tests.core.documents import CART, document
 
 FILES = {"cart.py": document(), "shop/basket.py": document("import os\n" + CART, "shop/basket.py")}

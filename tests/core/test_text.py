@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from mimir.core.text import CUT_MARK, count_within, cut, fence, head, one_line
-from mimir.core.tokens import count_tokens
+from mimir.core.text.formatting import CUT_MARK, count_within, cut, fence, head, one_line
+from mimir.core.text.tokens import count_tokens
 
 PIECES = ["word ", "\n", "\r\n", "```", "````\n", "~~~\n", "  ", "語", "🙂", "<|endoftext|>", "x" * 40, "/"]
 texts = st.lists(st.sampled_from(PIECES), max_size=120).map("".join)

@@ -1,6 +1,6 @@
 import pytest
 
-from mimir.core.tokens import count_tokens, encoding
+from mimir.core.text.tokens import count_tokens, encoding
 
 
 def test_known_counts():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.words import words
+from mimir.core.text.words import words
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,9 @@ from mimir import (
     TaskPatch,
     Verdict,
 )
+from mimir.core.code.index import Upload
 from mimir.core.code.parsing import parse
-from mimir.core.index import Upload
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 from mimir.graph.statements import statement
 
 IDS = ["a", "b", "é", 'q"\\', "語"]

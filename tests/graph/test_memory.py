@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mimir import AsyncClient, Recall, Refused, Verdict
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 from tests.chats import say
 
 PROJECT = ["pm", "worker", "qc"]

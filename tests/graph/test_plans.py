@@ -4,9 +4,9 @@ import json
 import pytest
 
 from mimir import Change, NewNote, NewSubgraph, NewTask, NodeRef, ProjectPatch, TaskPatch, Verdict
-from mimir.core import limits
-from mimir.core.plans.format import Plan
-from mimir.core.plans.reading import PlanFormat, read_plan
+from mimir.core.base import limits
+from mimir.core.plans.formats import PlanFormat, read_plan
+from mimir.core.plans.plan import Plan
 from tests.helpers import ids, refused
 from tests.servers import SHARED
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mimir.core.resources import folder
+from mimir.core.base.resources import folder
 from mimir.graph import nodes
 from mimir.graph.statements import statement
 

@@ -5,9 +5,9 @@ import httpx
 import pytest
 
 from mimir import Change, Client, ErrorContext, Lease, NewTask, ProjectPatch, Proposal, TaskPatch, Verdict
-from mimir.core import limits
-from mimir.core.tasks import Stage, Task
-from mimir.core.workflow import abandoned
+from mimir.core.base import limits
+from mimir.core.work.tasks import Stage, Task
+from mimir.core.work.workflow import abandoned
 from tests.helpers import at_once, ids, refused
 
 REJECTION = Verdict(

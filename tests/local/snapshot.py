@@ -9,8 +9,8 @@ from pathlib import Path
 
 import mimir
 from mimir.client.indexing.indexer import Indexer
-from mimir.core.settings import Settings
-from mimir.core.workflow import Verdict
+from mimir.core.base.settings import Settings
+from mimir.core.work.workflow import Verdict
 from tests.local.homes import Home
 
 RELEASES = Path(__file__).parent / "releases"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from mimir.core.contexts import VIEWS
-from mimir.core.resources import folder
-from mimir.core.roles import AgentType
-from mimir.core.workflow import Verdict
+from mimir.core.access.roles import AgentType
+from mimir.core.base.resources import folder
+from mimir.core.contexts.scopes import VIEWS
+from mimir.core.work.workflow import Verdict
 from mimir.local.browser import SavedQuery, cypher
 from tests.local.snapshot import PLAN, work
 

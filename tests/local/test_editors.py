@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from mimir.core.errors import Refused
-from mimir.core.plans.documents import load
+from mimir.core.base.errors import Refused
+from mimir.core.text.documents import load
 from mimir.local.editors import Editor, configure, configured
 
 COMMAND = ["mimir", "mcp"]

@@ -17,8 +17,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
 from mimir import Indexer, NewNote
-from mimir.core.model import compact
-from mimir.core.tokens import count_tokens
+from mimir.core.base.record import compact
+from mimir.core.text.tokens import count_tokens
 from mimir.mcp.prompts import PROMPTS
 from tests.chats import rounds, say
 from tests.servers import ADMIN_KEY

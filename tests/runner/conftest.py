@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from mimir.core.projects import ProjectPatch
+from mimir.core.access.projects import ProjectPatch
 from tests.runner.watching import eventually, steps
 
 

@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from mimir.core.plans.format import Plan
-from mimir.core.projects import ProjectPatch
+from mimir.core.access.projects import ProjectPatch
+from mimir.core.plans.plan import Plan
 from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, is_tidy, merges, pids_in, steps
 
 WRITE = 'echo "$MIMIR_TASK_ID" >> "$MIMIR_TASK_ID.txt"'

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from mimir.core.errors import Refused
-from mimir.core.workflow import Verdict
+from mimir.core.base.errors import Refused
+from mimir.core.work.workflow import Verdict
 from mimir.runner.benches import REVIEW
 from mimir.runner.verdicts import find_verdict
 

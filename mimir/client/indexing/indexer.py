@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from mimir.client.indexing.scan import Progress, Scan, ScanReport
 from mimir.client.indexing.settings import IndexSettings
 from mimir.client.indexing.stamps import Stamps
-from mimir.core.errors import Code, Refused
-from mimir.core.index import Patterns, Whitelist, WhitelistPatch, digest
+from mimir.core.base.errors import Code, Refused
+from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
 from mimir.local.git import git
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec, PathSpec
 
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.index import Patterns
+from mimir.core.base.errors import Refused
+from mimir.core.code.index import Patterns
+from mimir.core.text.decoding import read_text
 from mimir.local.git import git
 
 # Outside a repository nothing says that these are to be ignored.

@@ -5,12 +5,12 @@ import re
 import stat
 from pathlib import Path
 
-from mimir.core import limits
-from mimir.core.decoding import decode
-from mimir.core.errors import Refused
-from mimir.core.index import SkipReason
-from mimir.core.plans.writing import SYNCED_MARK
-from mimir.core.redaction import redact
+from mimir.core.base import limits
+from mimir.core.base.errors import Refused
+from mimir.core.code.index import SkipReason
+from mimir.core.plans.serialization import SYNCED_MARK
+from mimir.core.text.decoding import decode
+from mimir.core.text.redaction import redact
 
 _SECRET = re.compile(
     r"""(^|/)(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from mimir.core.index import digest
+from mimir.core.code.index import digest
 
 MOST_COMPARED = 100
 LEAST_SHARED = 0.6

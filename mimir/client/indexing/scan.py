@@ -17,10 +17,10 @@ from mimir.client.indexing.parser import Parser
 from mimir.client.indexing.renames import find_renames
 from mimir.client.indexing.settings import IndexSettings
 from mimir.client.indexing.stamps import Stamps
-from mimir.core import limits
+from mimir.core.base import limits
+from mimir.core.base.record import Model
+from mimir.core.code.index import Skipped, SkipReason, Upload, Whitelist, digest, private_paths
 from mimir.core.code.parsing import parse_plain
-from mimir.core.index import Skipped, SkipReason, Upload, Whitelist, digest, private_paths
-from mimir.core.model import Model
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client

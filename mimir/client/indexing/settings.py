@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from mimir.core import limits
-from mimir.core.settings import Section
+from mimir.core.base import limits
+from mimir.core.base.settings import Section
 
 
 class IndexSettings(Section):

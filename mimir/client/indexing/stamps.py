@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import mimir
-from mimir.core.errors import MimirError
-from mimir.core.index import digest
+from mimir.core.base.errors import MimirError
+from mimir.core.code.index import digest
 from mimir.local.files import write_private
 
 # A file written within one tick of its file system's clock could change again with the same stamp.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mimir.core.model import Choice, Model
+from mimir.core.base.record import Choice, Model
 
 
 class SymbolKind(Choice):

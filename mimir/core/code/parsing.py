@@ -9,7 +9,7 @@ from mimir.core.code.outline import ParsedFile, split_lines
 def parse(path: str, text: str) -> ParsedFile:
     """What `text` defines and uses. Broken code yields whatever can still be read."""
     if language := language_of(path):
-        from mimir.core.code.syntax import parse_source  # the server reads notes, and needs no grammar
+        from mimir.core.code.syntax import parse_source
 
         return parse_source(language, text, split_lines(text))
     if extension_of(path) in MARKDOWN_EXTENSIONS:

@@ -11,10 +11,10 @@ from math import inf
 import tree_sitter
 from tree_sitter import Node
 
+from mimir.core.base.record import distinct
 from mimir.core.code.chunks import cut
 from mimir.core.code.languages import Language
 from mimir.core.code.outline import ChunkKind, ParsedFile, Reference, Symbol, SymbolKind, runs
-from mimir.core.model import distinct
 
 Captures = dict[str, list[Node]]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from mimir.core.base.record import distinct
 from mimir.core.conversations import summaries
 from mimir.core.conversations.counting import Counter
 from mimir.core.conversations.fitting import fit_messages, reachable
@@ -17,9 +18,8 @@ from mimir.core.conversations.stored import (
     StoredMessage,
 )
 from mimir.core.conversations.thread import NOTE_MARK, entries_of, is_note, weave
-from mimir.core.model import distinct
-from mimir.core.models import Budget
-from mimir.core.redaction import redact
+from mimir.core.text.llm_models import Budget
+from mimir.core.text.redaction import redact
 
 _HEADINGS = {
     "completed": summaries.COMPLETED,

@@ -10,8 +10,8 @@ from mimir.core.conversations.messages import Output, as_json
 from mimir.core.conversations.records import CompactionStep, Cut
 from mimir.core.conversations.settings import CompactionSettings, Strategy
 from mimir.core.conversations.thread import NOTE_MARK, Exchange, Thread, entries_of, is_note, note
-from mimir.core.text import cut
-from mimir.core.tokens import Tokenizer
+from mimir.core.text.formatting import cut
+from mimir.core.text.tokens import Tokenizer
 
 Summarizer = Callable[[list[Any], int], str]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
 from mimir.core.conversations.messages import Message, Output, strings
-from mimir.core.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
+from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 
 T = TypeVar("T")
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from mimir.core.base.errors import Code, Refused
 from mimir.core.conversations.compaction import Compaction, Summarizer
 from mimir.core.conversations.counting import PER_REPLY, Counter
 from mimir.core.conversations.messages import as_json, read, read_all
 from mimir.core.conversations.records import CompactionStep, Cut, Fit, Ledger, Trigger
 from mimir.core.conversations.settings import CompactionSettings, Strategy
 from mimir.core.conversations.thread import Entry, entries_of, weave
-from mimir.core.errors import Code, Refused
-from mimir.core.models import Budget
+from mimir.core.text.llm_models import Budget
 
 _AFTER_OVERFLOW = 0.95  # the provider refused what we counted, so the same again will not do
 _REFERENCE = re.compile(r"cut-[0-9a-f]{12}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from mimir.core.errors import Refused
+from mimir.core.base.errors import Refused
 
 Speaker = Literal["system", "user", "assistant", "tool"]
 

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from mimir.core.base.errors import Refused
 from mimir.core.conversations.messages import as_json
 from mimir.core.conversations.records import Snapshot
 from mimir.core.conversations.settings import MonitorSettings
 from mimir.core.conversations.thread import Entry
-from mimir.core.errors import Refused
-from mimir.core.redaction import redact, redact_data
-from mimir.core.text import one_line
+from mimir.core.text.formatting import one_line
+from mimir.core.text.redaction import redact, redact_data
 
 log = logging.getLogger(__name__)
 

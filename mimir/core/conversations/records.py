@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from mimir.core.model import Choice, Count, Id, Model, Text
-from mimir.core.models import Budget
+from mimir.core.base.record import Choice, Count, Id, Model, Text
+from mimir.core.text.llm_models import Budget
 
 
 class Trigger(Choice):

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mimir.core.model import Choice
-from mimir.core.models import Tokens
-from mimir.core.settings import Section
+from mimir.core.base.record import Choice
+from mimir.core.base.settings import Section
+from mimir.core.text.llm_models import Tokens
 
 Share = Annotated[float, Field(gt=0, le=1)]
 

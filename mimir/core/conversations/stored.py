@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mimir.core import limits
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.record import Choice, Count, Id, Metadata, Model
 from mimir.core.conversations.records import CompactionStep, Cut
 from mimir.core.conversations.settings import Share
-from mimir.core.model import Choice, Count, Id, Metadata, Model
-from mimir.core.models import Tokens
-from mimir.core.roles import AgentType
-from mimir.core.tokens import DEFAULT_TOKENIZER, Tokenizer
+from mimir.core.text.llm_models import Tokens
+from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer
 
 DEFAULT_BUDGET = 120_000
 RECENT_MESSAGES = 15

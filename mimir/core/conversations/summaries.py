@@ -7,10 +7,10 @@ from itertools import islice, zip_longest
 from mimir.core.conversations.counting import Counter
 from mimir.core.conversations.messages import Message
 from mimir.core.conversations.thread import is_note
-from mimir.core.packing import Item, Rendering, Section, pack
-from mimir.core.redaction import redact
-from mimir.core.text import one_line
-from mimir.core.tokens import Tokenizer
+from mimir.core.text.formatting import one_line
+from mimir.core.text.packing import Item, Rendering, Section, pack
+from mimir.core.text.redaction import redact
+from mimir.core.text.tokens import Tokenizer
 
 Lines = dict[str, list[str]]  # by heading, oldest first
 

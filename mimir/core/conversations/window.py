@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol, Self
 
+from mimir.core.base.errors import Refused
 from mimir.core.conversations.compaction import Compaction, Summarizer
 from mimir.core.conversations.counting import PER_REPLY, Counter
 from mimir.core.conversations.fitting import fit_messages, reachable, sent_beside
@@ -17,9 +18,8 @@ from mimir.core.conversations.monitor import Monitor
 from mimir.core.conversations.records import Cut, Fit, Ledger, Snapshot, Trigger, WindowStats
 from mimir.core.conversations.settings import CompactionSettings, MonitorSettings
 from mimir.core.conversations.thread import Entry, entries_of
-from mimir.core.decoding import read_text
-from mimir.core.errors import Refused
-from mimir.core.models import ModelSettings, WindowShare, resolve_budget, shares_of
+from mimir.core.text.decoding import read_text
+from mimir.core.text.llm_models import ModelSettings, WindowShare, resolve_budget, shares_of
 
 log = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from mimir.core.base.record import Model
 from mimir.core.memory.records import Memory, NewMemory
 from mimir.core.memory.terms import terms
-from mimir.core.model import Model
-from mimir.core.tasks import ErrorContext, Task
-from mimir.core.text import one_line
+from mimir.core.text.formatting import one_line
+from mimir.core.work.tasks import ErrorContext, Task
 
 
 class Rejection(Model):

@@ -9,9 +9,9 @@ from mimir.core.conversations.messages import read_all
 from mimir.core.conversations.stored import Author, NewMessage
 from mimir.core.conversations.thread import Thread, entries_of, weave
 from mimir.core.memory.records import Memory, NewMemory, ProviderFailure, Recollection
-from mimir.core.packing import Item, Omission, Rendering, Section, pack
-from mimir.core.redaction import redact
-from mimir.core.text import cut, one_line
+from mimir.core.text.formatting import cut, one_line
+from mimir.core.text.packing import Item, Omission, Rendering, Section, pack
+from mimir.core.text.redaction import redact
 
 _SECTIONS = [
     Section("setting", separator="\n"),

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from mimir.core import limits
+from mimir.core.base import limits
+from mimir.core.base.errors import MimirError
+from mimir.core.base.record import distinct
 from mimir.core.conversations.chat import is_discord, new_message
 from mimir.core.conversations.messages import read
 from mimir.core.conversations.stored import RECENT_MESSAGES, Author, NewMessage
-from mimir.core.errors import MimirError
 from mimir.core.memory.prompt import compose
 from mimir.core.memory.records import NewMemory, ProviderFailure, Recollection
-from mimir.core.model import distinct
-from mimir.core.models import resolve_budget
+from mimir.core.text.llm_models import resolve_budget
 
 T = TypeVar("T")
 

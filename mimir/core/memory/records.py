@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from mimir.core import limits
+from mimir.core.access.roles import AgentType
+from mimir.core.base import limits
+from mimir.core.base.record import Choice, Count, FilePath, Id, Model, Title, compact, distinct
 from mimir.core.conversations.stored import Author, Line
-from mimir.core.model import Choice, Count, FilePath, Id, Model, Title, compact, distinct
-from mimir.core.packing import Omission
-from mimir.core.roles import AgentType
+from mimir.core.text.packing import Omission
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage

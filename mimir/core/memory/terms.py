@@ -1,7 +1,7 @@
 """The terms by which a memory is found."""
 
-from mimir.core.ranking import terms as of_code
-from mimir.core.words import words
+from mimir.core.briefings.ranking import terms as of_code
+from mimir.core.text.words import words
 
 
 def terms(text: str) -> list[str]:

@@ -5,15 +5,15 @@ from functools import partial
 from shlex import quote
 from typing import NamedTuple
 
-from mimir.core.errors import Refused
-from mimir.core.model import compact, distinct
-from mimir.core.packing import Item, Rendering, Section, pack
-from mimir.core.plans.drafts import Data
-from mimir.core.plans.format import Plan, PlanTask
-from mimir.core.plans.reading import PlanFormat, parse_plan
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import compact, distinct
+from mimir.core.plans.formats import PlanFormat, parse_plan
+from mimir.core.plans.formats.draft import Data
+from mimir.core.plans.plan import Plan, PlanTask
 from mimir.core.plans.snapshots import Key, Kind, Snapshot, document, faults, snapshot
-from mimir.core.tasks import SETTLED, UNDER_WAY, Status
-from mimir.core.text import cut, fence, one_line
+from mimir.core.text.formatting import cut, fence, one_line
+from mimir.core.text.packing import Item, Rendering, Section, pack
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, Status
 
 _PLANNED = ["title", "description", "requirements", "verificationCriteria", "priority", "parent"]
 _PLANNED += ["dependencies", "files", "workerRole"]

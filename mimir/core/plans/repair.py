@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from mimir.core.errors import Code, Refused
-from mimir.core.order import Links, Moment, Wait, describe
-from mimir.core.plans.drafts import renamings, unique_ids
-from mimir.core.plans.format import Plan, PlanTask, Repair, RepairKind
-from mimir.core.tasks import SETTLED, Status
+from mimir.core.base.errors import Code, Refused
+from mimir.core.plans.formats.draft import renamings, unique_ids
+from mimir.core.plans.plan import Plan, PlanTask, Repair, RepairKind
+from mimir.core.work.cycles import Links, Moment, Wait, describe
+from mimir.core.work.tasks import SETTLED, Status
 
 _SHOWN = 24  # moments of a circle, about two to a task; a longer one is reported by its ends
 
@@ -146,7 +146,7 @@ def _within_family(links: Mapping[str, Links], candidates: Sequence[Wait]) -> di
 
 
 def _edges(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dict[Moment, list[_Edge]]:
-    """What each moment waits for, as mimir.core.order defines it, with the first to follow at the end."""
+    """What each moment waits for, as mimir.core.work.cycles defines it, with the first to follow at the end."""
     edges: dict[Moment, list[_Edge]] = defaultdict(list)
 
     def add(wait: Wait, link: Wait | None) -> None:

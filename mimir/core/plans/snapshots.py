@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mimir.core.errors import Refused
-from mimir.core.model import Choice, Model
-from mimir.core.notes import NewNote
-from mimir.core.order import Links, describe, find_cycle
-from mimir.core.plans.drafts import Data
-from mimir.core.plans.format import Plan
-from mimir.core.plans.lifting import lift_notes
-from mimir.core.projects import ProjectSettings
-from mimir.core.redaction import redact_data
-from mimir.core.subgraphs import NewSubgraph
-from mimir.core.tasks import UNDER_WAY, NewTask
+from mimir.core.access.projects import ProjectSettings
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Choice, Model
+from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.plans.formats.draft import Data
+from mimir.core.plans.plan import Plan
+from mimir.core.text.redaction import redact_data
+from mimir.core.work.cycles import Links, describe, find_cycle
+from mimir.core.work.notes import NewNote
+from mimir.core.work.subgraphs import NewSubgraph
+from mimir.core.work.tasks import UNDER_WAY, NewTask
 
 
 class Kind(Choice):

@@ -8,10 +8,10 @@ from langchain_core.tools import tool
 from pydantic import BaseModel
 
 from mimir import AsyncClient, ContextWindow, window_shares
+from mimir.core.base.errors import Refused
 from mimir.core.conversations import counting
 from mimir.core.conversations.settings import Strategy
-from mimir.core.errors import Refused
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 from tests.chats import SHAPES, call_and_result_ids, calling, lines, result, rounds, say
 
 GOAL = say("user", "Fix the login page.")

@@ -6,7 +6,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
 from mimir import ContextWindow, Recall
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 from tests.chats import calling, result, say
 
 

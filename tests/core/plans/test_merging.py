@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mimir.core.plans.merging import Side, merge
 from mimir.core.plans.snapshots import Key, Kind
+from mimir.core.plans.three_way_merge import Side, merge
 
 letters = st.sampled_from("abc")
 records = st.fixed_dictionaries(

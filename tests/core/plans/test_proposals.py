@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from mimir.core.errors import Refused
-from mimir.core.plans.format import Plan
+from mimir.core.base.errors import Refused
+from mimir.core.plans.plan import Plan
 from mimir.core.plans.proposals import Spec, prompt, propose
 from mimir.core.plans.snapshots import document
-from mimir.core.tokens import count_tokens
+from mimir.core.text.tokens import count_tokens
 
 SPEC = Spec("spec:SPEC.md", "Spec: SPEC.md", "Print the menu.")
 DETAIL = {"requirements": "Do it.", "verificationCriteria": "It is done."}

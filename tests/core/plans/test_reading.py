@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.errors import Refused
-from mimir.core.order import Links, find_cycle
-from mimir.core.plans.reading import PlanFormat, parse_plan, read_plan
+from mimir.core.base.errors import Refused
+from mimir.core.plans.formats import PlanFormat, parse_plan, read_plan
 from mimir.core.plans.repair import repair
-from mimir.core.plans.writing import as_yaml
+from mimir.core.plans.serialization import as_yaml
+from mimir.core.work.cycles import Links, find_cycle
 
 SAMPLES = Path(__file__).parent / "samples"
 REAL = Path(__file__).parents[4] / "shared" / "plans"

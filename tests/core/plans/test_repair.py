@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimir.core.order import Links, find_cycle
-from mimir.core.plans.format import Plan
+from mimir.core.plans.plan import Plan
 from mimir.core.plans.repair import repair
+from mimir.core.work.cycles import Links, find_cycle
 
 
 def plan_of(*tasks):

@@ -1,12 +1,12 @@
 import pytest
 
+from mimir.core.briefings.ranking.pool import Candidate, Found
+from mimir.core.briefings.ranking.purposes import purpose_of
+from mimir.core.briefings.ranking.query import Query
+from mimir.core.briefings.ranking.rank import rank
+from mimir.core.briefings.ranking.terms import search_text
+from mimir.core.code.index import IndexedFile
 from mimir.core.code.parsing import parse
-from mimir.core.index import IndexedFile
-from mimir.core.ranking.pool import Candidate, Found
-from mimir.core.ranking.purposes import purpose_of
-from mimir.core.ranking.query import Query
-from mimir.core.ranking.rank import rank
-from mimir.core.ranking.terms import search_text
 
 PURPOSES = {
     "source": "app/test/client.py src/main/java/com/example/Cart.java src/latest.rs run.sh Makefile App.kt",

@@ -1,0 +1,48 @@
+"""Keys: each gives one agent a name and a role in one project."""
+
+import hashlib
+from datetime import datetime
+
+from pydantic import Field
+
+from mimir.core.access.roles import Role
+from mimir.core.base import limits
+from mimir.core.base.record import Model
+
+TICKET_SECONDS = 120
+SESSION_SECONDS = 12 * 3600
+
+
+class Key(Model):
+    """What a key allows. The key itself is shown once, and only its hash is kept."""
+
+    id: str
+    name: str = Field(description="The agent's name, recorded with what it does.")
+    identity: str = Field(
+        description="Whose memories and conversations it opens: its name, after that of the key that made it, "
+        "as in `ada/worker-1`. A key that the admin made has its name alone."
+    )
+    role: Role
+    project: str | None = Field(None, description="None for an admin, whose key spans them all.")
+    expires_at: datetime | None = None
+    revoked_at: datetime | None = None
+
+
+ADMIN = Key.model_construct(id="admin", name="admin", identity="admin", role=Role.ADMIN)
+
+
+class IssuedKey(Key):
+    """A key that has just been made."""
+
+    secret: str
+
+
+def identity_of(name: str, issuer: Key) -> str:
+    """Two people can each make a key named `worker-1`, and those are two agents."""
+    identity = name if issuer.identity == ADMIN.identity else f"{issuer.identity}/{name}"
+    return identity if len(identity) <= limits.ID_CHARACTERS else f"{digest(identity)[:16]}/{name[:100]}"
+
+
+def digest(secret: str) -> str:
+    """A plain hash will do, since keys are long and random."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

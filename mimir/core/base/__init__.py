@@ -1,0 +1,1 @@
+"""What every other module builds on: records, errors, limits and settings."""

@@ -1,0 +1,1 @@
+"""The text for an agent's prompt, and reading more on request."""

@@ -1,0 +1,160 @@
+"""The index: the whitelist that chooses its files, and what is known of each."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from mimir.core.base import limits
+from mimir.core.base.record import Choice, FilePath, Model, distinct, is_inside
+from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
+
+# Raise it when parsing or search terms change: the next scan then redoes every file.
+FORMAT = 1
+
+
+def _inside(path: str) -> str:
+    if not is_inside(path):
+        raise ValueError("must be a path inside the root")
+    return path
+
+
+def _wildcard(pattern: str) -> str:
+    from pathspec import PathSpec
+
+    if not pattern.strip("! ") or not pattern.isprintable():
+        raise ValueError("must be one line that is not blank")
+    PathSpec.from_lines("gitignore", [pattern])
+    return pattern
+
+
+InnerPath = Annotated[FilePath, AfterValidator(_inside)]
+Folder = Annotated[str, Field(max_length=4096)]
+Wildcard = Annotated[str, Field(max_length=limits.PATH_CHARACTERS), AfterValidator(_wildcard)]
+Wildcards = Annotated[list[Wildcard], Field(max_length=limits.LINKS_PER_NODE), AfterValidator(distinct)]
+
+
+class Patterns(Model):
+    """Which files the whitelist takes, as wildcards in the form of a .gitignore."""
+
+    include: Wildcards = Field([], description="Only files that match. With none, every file.")
+    exclude: Wildcards = Field([], description="No file that matches, unless a later `!` line takes it back.")
+
+    def adding(self, pattern: str) -> "Patterns":
+        exclude = self._exclude_without(pattern)
+        include = [*self.include, pattern] if self.include else []
+        return Patterns.parse({"include": include, "exclude": [*exclude, f"!{pattern}"] if exclude else []})
+
+    def removing(self, pattern: str) -> "Patterns":
+        return Patterns.parse(
+            {"include": self.include, "exclude": [*self._exclude_without(pattern), pattern]}
+        )
+
+    def _exclude_without(self, pattern: str) -> list[str]:
+        return [other for other in self.exclude if other.removeprefix("!") != pattern]
+
+
+class SkipReason(Choice):
+    """Why a file that the patterns take is not in the index."""
+
+    BINARY = "binary"
+    TOO_LARGE = "too_large"
+    LEAVES_ROOT = "leaves_root"
+    SECRET = "secret"
+    PLAN = "plan"
+    PRIVATE = "private"
+    UNREADABLE = "unreadable"
+    BAD_NAME = "bad_name"
+
+
+class Skipped(Model):
+    """A file that was left out of the index."""
+
+    path: Folder
+    reason: SkipReason
+
+
+class Whitelist(Patterns):
+    """Where the project's code is, which of it agents may see, and what the last scan made of it."""
+
+    project: str
+    root: str | None = Field(None, description="The folder, on the machine that indexed it.")
+    checkout: str | None = Field(
+        None, description="The same folder in another checkout, if that is followed."
+    )
+    private_files: list[str] = Field([], description="The project's, which a scan skips.")
+    private_digests: list[str] = Field(
+        [], description="Of the private notes. A scan skips a file with such a text."
+    )
+    file_count: int = 0
+    line_count: int = 0
+    symbol_count: int = 0
+    skipped: list[Skipped] = Field([], description=f"The first {limits.SKIPPED_FILES:,}, by path.")
+    indexed_at: datetime | None = Field(None, description="When a scan last changed anything.")
+    complete: bool = Field(True, description="False while a scan is under way, or if one was cut short.")
+
+
+def private_paths(whitelist: Whitelist) -> set[str]:
+    """The private files, relative to the root. They may be named from a folder above it."""
+    folders = PurePath(whitelist.root or "").parts
+    prefixes = ["".join(f"{name}/" for name in folders[start:]) for start in range(1, len(folders))]
+    return {path.removeprefix(prefix) for path in whitelist.private_files for prefix in ["", *prefixes]}
+
+
+class WhitelistPatch(Model):
+    """The fields of the whitelist to change. They take effect at the next scan."""
+
+    include: Wildcards | None = None
+    exclude: Wildcards | None = None
+    root: Folder | None = None
+    checkout: Folder | None = None
+
+
+class Upload(Model):
+    """A file for the index, decoded, masked and parsed by the client."""
+
+    path: InnerPath
+    text: str = Field(max_length=limits.INDEXED_FILE_BYTES)
+    parsed: dict[str, Any] = Field(description="Its symbols, chunks, imports, references and views.")
+    moved_from: InnerPath | None = Field(None, description="Its old path, whose links then follow it.")
+
+
+class IndexEntry(Model):
+    """A file on the whitelist."""
+
+    path: str
+    language: str
+    line_count: int
+    symbol_count: int
+
+
+class SymbolLocation(Model):
+    """Where a symbol is defined."""
+
+    path: str
+    name: str
+    kind: SymbolKind
+    start_line: int
+    end_line: int
+
+
+@dataclass
+class IndexedFile:
+    """A file as it was last indexed: decoded, with `\\n` ending its lines, and with credentials masked."""
+
+    path: str
+    sha256: str
+    text: str
+    parsed: ParsedFile
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

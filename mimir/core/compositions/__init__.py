@@ -1,0 +1,1 @@
+"""The files that the PM chooses for a task, and how much of each is shown."""

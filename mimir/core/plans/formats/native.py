@@ -1,0 +1,167 @@
+"""Mimir's own format, as `mimir export` writes it and as people type it."""
+
+import re
+from collections.abc import Callable
+from difflib import get_close_matches
+from functools import cache, partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from mimir.core.base.errors import Refused
+from mimir.core.base.record import Model
+from mimir.core.plans.formats.draft import (
+    Data,
+    Draft,
+    as_id,
+    as_list,
+    as_text,
+    headline,
+    is_status,
+    keep,
+    records,
+)
+from mimir.core.plans.plan import Plan, PlanNote, PlanTask
+from mimir.core.work.tasks import NewTask, Status
+
+Converter = Callable[[Any], Any]
+
+_SYNONYMS = {
+    "dependson": "dependencies",
+    "acceptancecriteria": "verificationcriteria",
+    "criteria": "verificationcriteria",
+}
+_OTHER_WORDS = {
+    **dict.fromkeys(["deps", "depends", "dependson", "needs", "requires", "after"], "dependencies"),
+    **dict.fromkeys(["blockedby", "blockers", "prerequisites", "waitsfor", "predecessors"], "dependencies"),
+    "blocks": "dependencies, on the other task",
+    "children": "subtasks",
+}
+_HOLDING_BACK = [Status.DONE, Status.DEFERRED, Status.CANCELLED, Status.PROPOSED, Status.NEEDS_PM]
+
+
+def read(documents: list[Any]) -> Draft:
+    draft = Draft()
+    about: Data = {}
+    for document in documents:
+        if not isinstance(document, dict) or "id" in document:
+            document = {"tasks": document}
+        known, unknown = _split(Plan, document)
+        if not known:
+            raise Refused("It has no list of tasks: a plan starts with `tasks:`.")
+        if isinstance(known.get("project"), str):  # a name, where an export has settings
+            unknown["project"] = known.pop("project")
+        about |= unknown
+        _add_tasks(draft, known.pop("tasks", None), "tasks")
+        draft.notes += [_record(PlanNote, note) for note in records(known.pop("notes", None), "notes")]
+        if repeated := known.keys() & draft.sections.keys():
+            raise Refused(f"Two of its documents give {min(repeated)}: keep one.")
+        draft.sections |= _record(Plan, known)
+    draft.describe(about)
+    return draft
+
+
+def _add_tasks(draft: Draft, written: Any, place: str, parent: str | None = None) -> None:
+    for index, record in enumerate(records(written, place)):
+        known, unknown = _split(PlanTask, record)
+        task_id = as_id(known.get("id"), f"{place}[{index}]")
+        _refuse_misspellings(task_id, known, unknown)
+        exported = type(known.get("version")) is int
+        # In a plan typed by hand these two words mean something else.
+        for key, kind in (("version", int), ("notes", list)):
+            if not isinstance(known.get(key), kind | None):
+                unknown[key] = known.pop(key)
+        subtasks = unknown.pop("subtasks", None)
+        if parent:
+            known.setdefault("parent", parent)
+        if "research" in known:
+            known["research"] = _research(known["research"])
+        task = _convert(PlanTask, known, unknown)
+        (draft.tasks.append if exported else draft.add)(task)
+        _add_tasks(draft, subtasks, f"{place}[{index}].subtasks", task_id)
+
+
+def _research(written: Any) -> list[Any]:
+    items = written if isinstance(written, list) else [written]
+    notes = [item if isinstance(item, dict) else {"text": item} for item in items if item]
+    return [
+        note if "title" in note else {"title": headline(as_text(note.get("text")))} | note for note in notes
+    ]
+
+
+def _refuse_misspellings(task_id: str, known: Data, unknown: Data) -> None:
+    """Kept as metadata, `dependancies` or `status: defered` would let a task start early."""
+    for key in unknown:
+        if meant := _misspelled(key):
+            raise Refused(
+                f"Task {task_id} has the key {key!r}: did you mean {meant}? If not, put it under metadata."
+            )
+    status = as_text(known.get("status")).strip()
+    if near := not is_status(status) and get_close_matches(status.lower(), _HOLDING_BACK, 1, 0.8):
+        raise Refused(f"Task {task_id} has the status {status!r}: did you mean {near[0]}?")
+
+
+@cache
+def _misspelled(key: str) -> str | None:
+    meanings = _fields(NewTask) | {"research": "research", "subtasks": "subtasks"} | _OTHER_WORDS
+    near = get_close_matches(_fold(key), meanings, 1, 0.8)
+    return meanings[near[0]] if near and key not in ("subtasks", "metadata") else None
+
+
+@cache
+def _fold(key: str) -> str:
+    folded = re.sub(r"[-_\s]", "", key.lower())
+    return _SYNONYMS.get(folded, folded)
+
+
+@cache
+def _fields(model: type[Model]) -> dict[str, str]:
+    return {_fold(name): field.alias or name for name, field in model.model_fields.items()}
+
+
+@cache
+def _converters(model: type[Model]) -> dict[str, Converter]:
+    return {field.alias or name: _converter(field.annotation) for name, field in model.model_fields.items()}
+
+
+def _split(model: type[Model], record: Data) -> tuple[Data, Data]:
+    """The keys that the model declares, in any case and with any separator, and the others."""
+    known: Data = {}
+    unknown: Data = {}
+    for key, value in record.items():
+        name = _fields(model).get(_fold(key))
+        if name is None or (name == "metadata" and not isinstance(value, dict | None)):
+            unknown[key] = value
+        elif known.setdefault(name, value) is not value:
+            raise Refused(f"{name} is given twice, once as {key!r}: keep one.")
+    return known, unknown
+
+
+def _convert(model: type[Model], known: Data, unknown: Data) -> Data:
+    converters = _converters(model)
+    # `parent: null` takes a task out of its parent. Any other blank is as good as left out.
+    given = ((name, value) for name, value in known.items() if value is not None or name == "parent")
+    record = {name: None if value is None else converters[name](value) for name, value in given}
+    if "metadata" not in converters:
+        return record | unknown
+    keep(record, unknown)
+    return record
+
+
+def _record(model: type[Model], written: Any) -> Any:
+    return _convert(model, *_split(model, written)) if isinstance(written, dict) else written
+
+
+def _converter(annotation: Any) -> Converter:
+    """How to bring what was typed to a field's type. What cannot be brought is left for validation."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _converter(arguments[0])
+    if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
+        inner = _converter(arguments[0])
+        return lambda value: None if value == "" and inner is as_text else inner(value)
+    if origin is list:
+        item = _converter(arguments[0])
+        return lambda value: [item(each) for each in (value if isinstance(value, list) else as_list(value))]
+    if isinstance(annotation, type) and issubclass(annotation, Model):
+        return partial(_record, annotation)
+    return as_text if annotation is str else lambda value: value

@@ -1,0 +1,78 @@
+"""The plan format: what `mimir import` sends, and what `mimir export` writes."""
+
+from pydantic import Field
+
+from mimir.core.access.projects import ProjectSettings
+from mimir.core.base.record import Choice, FilePath, Id, Model
+from mimir.core.code.index import Patterns
+from mimir.core.compositions.composition import SavedComposition
+from mimir.core.compositions.presets import SavedPreset, ViewPreset
+from mimir.core.conversations.stored import ConversationRecord, CutRecord
+from mimir.core.memory.records import Memory
+from mimir.core.work.events import Event
+from mimir.core.work.notes import Note
+from mimir.core.work.subgraphs import Subgraph
+from mimir.core.work.tasks import TaskRecord
+from mimir.core.work.workflow import Attempt
+
+FORMAT_VERSION = 1
+
+
+class PlanNote(Note):
+    """A note in a plan, which need not have an id."""
+
+    id: Id | None = None  # type: ignore[assignment]
+
+
+class PlanTask(TaskRecord):
+    """A task in a plan. It may carry its research with it."""
+
+    research: list[PlanNote] = []
+
+
+class Plan(Model):
+    """A flat list of tasks, and whatever else a project holds."""
+
+    format_version: int = Field(FORMAT_VERSION, ge=1)
+    project: ProjectSettings | None = None
+    tasks: list[PlanTask] = []
+    notes: list[PlanNote] = []
+    files: list[FilePath] = Field([], description="Paths that were added by hand.")
+    whitelist: Patterns | None = Field(None, description="Which files to index. The index is not exported.")
+    subgraphs: list[Subgraph] = []
+    compositions: list[SavedComposition] = []
+    presets: list[SavedPreset] = []
+    view_presets: list[ViewPreset] = []
+    attempts: list[Attempt] = []
+    conversations: list[ConversationRecord] = []
+    cuts: list[CutRecord] = []
+    memories: list[Memory] = []
+    events: list[Event] = []
+
+
+class RepairKind(Choice):
+    """What was wrong in a plan."""
+
+    DUPLICATE_ID = "duplicate_id"
+    DANGLING_LINK = "dangling_link"
+    CYCLE = "cycle"
+    VALUE = "value"
+
+
+class Repair(Model):
+    """Something that an import mended, in a sentence."""
+
+    kind: RepairKind
+    task_id: str | None = None
+    message: str
+
+
+class ImportReport(Model):
+    """What an import did, or in a dry run would do."""
+
+    dry_run: bool
+    created: list[str] = Field(description="The ids of the new tasks.")
+    updated: list[str] = Field(description="The ids of the tasks that the plan changed.")
+    unchanged: int
+    notes: int = Field(description="How many notes were made or changed.")
+    repairs: list[Repair]

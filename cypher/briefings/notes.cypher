@@ -1,5 +1,5 @@
 // The notes that inform task $id or a task above it, and that $view may see: its own first.
 MATCH up = (:MimirTask {project: $project, id: $id})-[:SUBTASK_OF*0..]->()-[:INFORMED_BY]->(n:MimirNote)
 WITH n, min(length(up)) AS distance
-// @include notes/_note
+// @include work/notes/_note
 RETURN note {.id, .title, .text} AS source ORDER BY distance, n.position

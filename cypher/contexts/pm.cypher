@@ -17,7 +17,7 @@ RETURN t {
   fullSubgraph: {
     nodes: [{id: t.id, kind: 'task'}] + COLLECT {
       UNWIND nodes AS n
-      // @include subgraphs/_name
+      // @include work/subgraphs/_name
       RETURN CASE WHEN n IN tasks
         THEN n {.id, kind: kind, .title, .status, .description, .requirements, .verificationCriteria}
         ELSE {id: id, kind: kind, title: coalesce(n.title, '')} END

@@ -2,5 +2,5 @@
 MATCH (t:MimirTask {project: $project})<-[:OF]-(a:MimirAttempt) USING INDEX SEEK t:MimirTask(project, id)
 WHERE t.id IS NOT NULL
 WITH a ORDER BY t.position, a.id
-// @include workflow/_attempt
+// @include work/workflow/_attempt
 RETURN attempt

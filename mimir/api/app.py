@@ -21,8 +21,8 @@ from mimir.core.access.roles import Role
 from mimir.core.base.connection import Connection
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.text import tokens
-from mimir.graph.database import Database
-from mimir.graph.statements import statement
+from mimir.graph.db.connection import Database
+from mimir.graph.db.statements import statement
 
 Lifespan = Callable[[Starlette], AbstractAsyncContextManager[Any]]
 
@@ -79,7 +79,7 @@ async def _metrics(request: Request) -> Response:
     except MimirError as error:
         return endpoint.failure(error)
     try:
-        queues = await request.app.state.database.run(statement("workflow/queue_depths"), {})
+        queues = await request.app.state.database.run(statement("work/workflow/queue_depths"), {})
     except MimirError:
         queues = []  # the other metrics matter most when the database is down
     return Response(telemetry.exposition(queues), media_type="text/plain; version=0.0.4")

@@ -9,9 +9,9 @@ from mimir.core.access.keys import ADMIN, Key, digest
 from mimir.core.access.projects import check_project_id
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.settings import DEFAULT_PROJECT
-from mimir.graph import keys
-from mimir.graph.access import Graph
-from mimir.graph.database import Database
+from mimir.graph.access import keys
+from mimir.graph.db.connection import Database
+from mimir.graph.db.transaction import Graph
 
 _TRUSTED_SECONDS = 1.0  # how long a key that another server revoked may still work here
 _recent: dict[tuple[Database, str], tuple[float, Key]] = {}

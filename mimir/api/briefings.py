@@ -6,8 +6,8 @@ from mimir.core.base.record import Count, Id
 from mimir.core.briefings.briefing import Briefing, BriefingOptions
 from mimir.core.text.llm_models import Tokens
 from mimir.core.text.tokens import Tokenizer
-from mimir.graph import briefings
-from mimir.graph.access import Graph
+from mimir.graph.briefings import briefing
+from mimir.graph.db.transaction import Graph
 
 
 @query(EVERYONE)
@@ -29,4 +29,4 @@ async def task_briefing(
     options = BriefingOptions(
         budget=budget, model=model, tokenizer=tokenizer, max_files=max_files, max_file_tokens=max_file_tokens
     )
-    return await briefings.get(graph, task_id, agent_type, options)
+    return await briefing.get(graph, task_id, agent_type, options)

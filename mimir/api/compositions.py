@@ -7,8 +7,8 @@ from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.compositions.composition import Composition, CompositionChange, FileViews, Owner
 from mimir.core.text.llm_models import Tokens
 from mimir.core.text.packing import Packed
-from mimir.graph import compositions, presets
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.compositions import compositions, presets
+from mimir.graph.db.transaction import Graph, Transaction
 
 
 @query(EVERYONE)

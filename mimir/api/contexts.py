@@ -8,7 +8,7 @@ from mimir.core.contexts import scopes as views
 from mimir.core.contexts.scopes import ContextOptions, Scope, TaskContext
 from mimir.core.contexts.validation import TARGET, Percent, Validation
 from mimir.graph import contexts
-from mimir.graph.access import Graph
+from mimir.graph.db.transaction import Graph
 
 
 @query(EVERYONE)

@@ -26,10 +26,10 @@ from mimir.core.conversations.stored import (
     Usage,
 )
 from mimir.core.text.llm_models import ModelSettings, Tokens, resolve_budget
-from mimir.graph import conversations as store
-from mimir.graph import cuts as cut_store
-from mimir.graph import messages as message_store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.conversations import conversations as store
+from mimir.graph.conversations import cuts as cut_store
+from mimir.graph.conversations import messages as message_store
+from mimir.graph.db.transaction import Graph, Transaction
 
 
 @query(EVERYONE)
@@ -168,7 +168,7 @@ async def cut_save(
 @mutation(EVERYONE)
 async def cut_clear(tx: Transaction) -> int:
     """Delete your cuts that belong to no stored conversation, and count them."""
-    return int((await tx.values("cuts/delete"))[0])
+    return int((await tx.values("conversations/cuts/delete"))[0])
 
 
 def _settings(values: dict[str, Any] | None) -> CompactionSettings:

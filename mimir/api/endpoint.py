@@ -16,7 +16,7 @@ from mimir.api.schema import schema
 from mimir.core.access.roles import PLANNERS
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, MimirError, Refused, Unavailable
-from mimir.graph.access import Graph
+from mimir.graph.db.transaction import Graph
 
 _STATUS = {Code.UNAUTHENTICATED: 401, Code.FORBIDDEN: 403, Code.TOO_LARGE: 413}
 _LONGEST_MESSAGE = 2_000

@@ -28,7 +28,7 @@ from mimir.api.types import given, graphql_type, input_of, name_of
 from mimir.core.access.roles import Role
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Model
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
 
 Resolver = Callable[..., Awaitable[Any]]
 F = TypeVar("F", bound=Resolver)

@@ -4,8 +4,8 @@ from mimir.api.fields import mutation, query
 from mimir.core.access.roles import PLANNERS
 from mimir.core.base.record import FilePath, Page, PageSize, Text
 from mimir.core.work.files import File
-from mimir.graph import files as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.work import files as store
 
 
 @query(PLANNERS)

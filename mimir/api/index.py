@@ -9,8 +9,8 @@ from mimir.core.access.roles import EVERYONE, PLANNERS
 from mimir.core.base import limits
 from mimir.core.base.record import Page, PageSize, Text
 from mimir.core.code.index import IndexEntry, InnerPath, Skipped, Upload, Whitelist, WhitelistPatch
-from mimir.graph import index, indexing
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.code import index, index_writer
+from mimir.graph.db.transaction import Graph, Transaction
 
 
 @query(PLANNERS)
@@ -52,7 +52,7 @@ async def index_upload(
     graph: Graph, files: Annotated[list[Upload], Field(max_length=limits.BATCH_SIZE)]
 ) -> int:
     """Add or replace files, and count them. End a scan with `indexFinish`."""
-    await indexing.upload(graph, files)
+    await index_writer.upload(graph, files)
     return len(files)
 
 
@@ -61,7 +61,7 @@ async def index_remove(
     graph: Graph, paths: Annotated[list[InnerPath], Field(max_length=limits.BATCH_SIZE)]
 ) -> int:
     """Take files out of the index, and count them. End a scan with `indexFinish`."""
-    await indexing.remove(graph, paths)
+    await index_writer.remove(graph, paths)
     return len(paths)
 
 
@@ -70,5 +70,5 @@ async def index_finish(
     graph: Graph, skipped: Annotated[list[Skipped], Field(max_length=limits.SKIPPED_FILES)]
 ) -> Whitelist:
     """End a scan: link the imports and references of what changed, and record what was skipped."""
-    await indexing.finish(graph, skipped)
+    await index_writer.finish(graph, skipped)
     return await index.whitelist(graph)

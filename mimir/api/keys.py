@@ -9,8 +9,8 @@ from mimir.api.fields import mutation, query
 from mimir.core.access.keys import IssuedKey, Key
 from mimir.core.access.roles import EVERYONE, PLANNERS, Role
 from mimir.core.base.record import Id, Page, PageSize
-from mimir.graph import keys as store
-from mimir.graph.access import Graph
+from mimir.graph.access import keys as store
+from mimir.graph.db.transaction import Graph
 
 
 @query(EVERYONE)

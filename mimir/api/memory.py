@@ -13,9 +13,9 @@ from mimir.core.conversations.stored import Author, StoredMessage
 from mimir.core.memory.recall import DEFAULT_BUDGET, EPISODES, Recaller, Turn
 from mimir.core.memory.records import Memory, MemoryKind, NewMemory, Recollection, Remembered
 from mimir.core.text.llm_models import Tokens
-from mimir.graph import conversations, messages
 from mimir.graph import memory as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.conversations import conversations, messages
+from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.memory import Reader
 
 

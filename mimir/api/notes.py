@@ -5,9 +5,9 @@ from mimir.core.access.roles import EVERYONE, PLANNERS
 from mimir.core.base.record import Count, Cursor, Id, Ids, Page, PageSize
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 from mimir.core.work.subgraphs import Link, LinkType
-from mimir.graph import links
-from mimir.graph import notes as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.work import links
+from mimir.graph.work import notes as store
 
 
 @query(EVERYONE)

@@ -9,8 +9,9 @@ from mimir.core.access.roles import PLANNERS
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.plans.plan import ImportReport, Plan
-from mimir.graph import exporting, importing, projects
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.access import projects
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.plans import exporter, importer
 
 _MANY_TASKS = 1_000
 
@@ -19,7 +20,7 @@ _MANY_TASKS = 1_000
 async def plan_export(graph: Graph) -> dict[str, Any]:
     """Everything that the project holds, in the plan format. Keys and the code index are left out."""
     await projects.get(graph)
-    plan = await graph.write(exporting.export, seconds=limits.LONG_QUERY_SECONDS)
+    plan = await graph.write(exporter.export, seconds=limits.LONG_QUERY_SECONDS)
     return await asyncio.to_thread(plan.dump)
 
 
@@ -40,7 +41,7 @@ async def plan_import(
 
     async def work(tx: Transaction) -> ImportReport:
         tx.dry_run = dry_run
-        return await importing.import_plan(tx, await asyncio.to_thread(Plan.parse, plan), strict=not repair)
+        return await importer.import_plan(tx, await asyncio.to_thread(Plan.parse, plan), strict=not repair)
 
     try:
         return await graph.write(work, ImportReport, limits.LONG_QUERY_SECONDS)

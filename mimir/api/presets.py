@@ -5,9 +5,9 @@ from mimir.core.access.roles import PLANNERS
 from mimir.core.base.record import Id, Page, PageSize, Text
 from mimir.core.compositions.composition import Composition, Owner, Remark
 from mimir.core.compositions.presets import OnMissing, Preset, Presets, ViewPreset, from_toml, to_toml
-from mimir.graph import compositions
-from mimir.graph import presets as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.compositions import compositions
+from mimir.graph.compositions import presets as store
+from mimir.graph.db.transaction import Graph, Transaction
 
 
 @query(PLANNERS)

@@ -5,8 +5,8 @@ from mimir.core.access.projects import Project, ProjectPatch, ProjectSettings
 from mimir.core.access.roles import ADMINS, EVERYONE, PLANNERS
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Count, Id, Ids, Page, PageSize
-from mimir.graph import projects as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.access import projects as store
+from mimir.graph.db.transaction import Graph, Transaction
 
 
 @query(EVERYONE)

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 import uvicorn
 
 from mimir.core.base.connection import Connection
-from mimir.graph.database import Database
-from mimir.graph.migrations import migrate
+from mimir.graph.db.connection import Database
+from mimir.graph.db.migrations import migrate
 
 _HANDOVER = "MIMIR_SERVER_HANDOVER"  # worker processes are started afresh, and inherit only the environment
 _GRACE_SECONDS = 10

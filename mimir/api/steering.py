@@ -10,20 +10,20 @@ from mimir.core.base import limits
 from mimir.core.base.record import Id, Text, Title
 from mimir.core.work.tasks import ErrorContext, NewTask, Task
 from mimir.core.work.workflow import Proposal, Standing
-from mimir.graph import steering, tasks
-from mimir.graph.access import Transaction
+from mimir.graph.db.transaction import Transaction
+from mimir.graph.work import pm_actions, tasks
 
 
 @mutation(EVERYONE)
 async def task_propose(tx: Transaction, proposal: Proposal) -> Standing:
     """Suggest work that was discovered. It is not handed out until the PM accepts it."""
-    return await steering.propose(tx, proposal)
+    return await pm_actions.propose(tx, proposal)
 
 
 @mutation(PLANNERS)
 async def task_accept(tx: Transaction, id: Id) -> Task:
     """Make a proposed task part of the plan."""
-    await steering.accept(tx, id)
+    await pm_actions.accept(tx, id)
     return await tasks.get(tx, id)
 
 
@@ -36,7 +36,7 @@ async def task_retry(
     An answer reaches every later attempt: in the feedback, or for a reviewer in the criteria. A cancelled task
     comes back with the subtasks that went with it.
     """
-    await steering.retry(tx, id, answer, tries)
+    await pm_actions.retry(tx, id, answer, tries)
     return await tasks.get(tx, id)
 
 
@@ -47,39 +47,39 @@ async def task_split(
     subtasks: Annotated[list[NewTask], Field(min_length=1, max_length=limits.BATCH_SIZE)],
 ) -> list[Task]:
     """Put subtasks under a task, which comes up again once they are done."""
-    return await tasks.find(tx, await steering.split(tx, id, subtasks))
+    return await tasks.find(tx, await pm_actions.split(tx, id, subtasks))
 
 
 @mutation(PLANNERS)
 async def task_stop(tx: Transaction, id: Id, reason: Text = "") -> Task:
     """Take a task that is under way from its agent, and keep it with the PM."""
-    await steering.stop(tx, id, reason)
+    await pm_actions.stop(tx, id, reason)
     return await tasks.get(tx, id)
 
 
 @mutation(PLANNERS)
 async def task_approve(tx: Transaction, id: Id) -> Task:
     """Let a passed change be merged."""
-    await steering.approve(tx, id, None)
+    await pm_actions.approve(tx, id, None)
     return await tasks.get(tx, id)
 
 
 @mutation(PLANNERS)
 async def task_decline(tx: Transaction, id: Id, feedback: Title) -> Task:
     """Send a change that waits for approval back, like a rejection."""
-    await steering.approve(tx, id, ErrorContext(feedback=feedback))
+    await pm_actions.approve(tx, id, ErrorContext(feedback=feedback))
     return await tasks.get(tx, id)
 
 
 @mutation(PLANNERS)
 async def task_close(tx: Transaction, id: Id, output: Text | None = None, merge: bool | None = None) -> Task:
     """Mark a task done by hand. If its change is not merged, `merge` must say whether to merge it first."""
-    await steering.close(tx, id, output, merge)
+    await pm_actions.close(tx, id, output, merge)
     return await tasks.get(tx, id)
 
 
 @mutation(PLANNERS)
 async def task_cancel(tx: Transaction, id: Id, reason: Text = "") -> Task:
     """Cancel a task and its open subtasks. Their dependents no longer wait for them."""
-    await steering.cancel(tx, id, reason)
+    await pm_actions.cancel(tx, id, reason)
     return await tasks.get(tx, id)

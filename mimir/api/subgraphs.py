@@ -18,9 +18,9 @@ from mimir.core.work.subgraphs import (
     Subgraph,
     SubgraphPatch,
 )
-from mimir.graph import links
-from mimir.graph import subgraphs as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.work import links
+from mimir.graph.work import subgraphs as store
 
 
 @query(PLANNERS)

@@ -10,10 +10,10 @@ from mimir.api import authentication, telemetry
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import Role
 from mimir.core.base.errors import MimirError
-from mimir.graph import workflow
-from mimir.graph.access import Graph
-from mimir.graph.database import Database
-from mimir.graph.statements import statement
+from mimir.graph.db.connection import Database
+from mimir.graph.db.statements import statement
+from mimir.graph.db.transaction import Graph
+from mimir.graph.work import leases
 
 _MIMIR = Key(id="mimir", name="mimir", identity="mimir", role=Role.ADMIN)
 _SWEEPS_PER_PRUNING = 60
@@ -26,14 +26,14 @@ async def sweep_forever(database: Database) -> None:
     for sweep in count(1):
         await asyncio.sleep(1)
         with _surviving():
-            for row in await database.run(statement("workflow/projects_with_lapses"), {}):
+            for row in await database.run(statement("work/workflow/projects_with_lapses"), {}):
                 with _surviving():
                     graph = Graph(database, row["project"], _MIMIR)
-                    telemetry.LAPSED_LEASES.inc(await graph.write(workflow.lapse))
+                    telemetry.LAPSED_LEASES.inc(await graph.write(leases.lapse))
             if sweep % _SWEEPS_PER_PRUNING == 0:
                 authentication.forget_keys()
-                await database.run(statement("projects/prune_receipts"), {})
-                await database.run(statement("keys/prune"), {})
+                await database.run(statement("access/projects/prune_receipts"), {})
+                await database.run(statement("access/keys/prune"), {})
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from mimir.core.work.batches import Operation
 from mimir.core.work.search import SearchHit
 from mimir.core.work.subgraphs import NodeKind
 from mimir.core.work.tasks import NewTask, Task, TaskFilter, TaskPatch
-from mimir.graph import batches
-from mimir.graph import search as searching
-from mimir.graph import tasks as store
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.work import batches
+from mimir.graph.work import search as searching
+from mimir.graph.work import tasks as store
 
 
 @query(EVERYONE)

@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 
 from mimir.core.contexts.scopes import Metrics
 from mimir.core.contexts.validation import TARGET
-from mimir.graph.database import Row
+from mimir.graph.db.connection import Row
 
 _REGISTRY = CollectorRegistry()
 FIELD_SECONDS = Histogram(

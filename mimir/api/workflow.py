@@ -22,10 +22,10 @@ from mimir.core.work.workflow import (
     Standing,
     Verdict,
 )
-from mimir.graph import events as feed
-from mimir.graph import progress as watching
-from mimir.graph import workflow
-from mimir.graph.access import Graph, Transaction
+from mimir.graph.db.transaction import Graph, Transaction
+from mimir.graph.work import events as feed
+from mimir.graph.work import leases
+from mimir.graph.work import progress as watching
 
 _CLAIMANTS = {Stage.WORK: WORKERS, Stage.REVIEW: REVIEWERS, Stage.MERGE: REVIEWERS}
 
@@ -95,13 +95,13 @@ async def task_claim(
     stage = stage or _usual_stage(tx)
     if tx.caller.role not in _CLAIMANTS.get(stage, ()):
         raise Refused(f"A {tx.caller.role} key cannot claim the {stage} of a task.", Code.FORBIDDEN, "stage")
-    return await workflow.claim(tx, stage, id, role, lease_seconds)
+    return await leases.claim(tx, stage, id, role, lease_seconds)
 
 
 @mutation(EVERYONE)
 async def task_heartbeat(tx: Transaction, id: Id, token: Id) -> Lease:
     """Renew a lease for as long as it was first given."""
-    return await workflow.heartbeat(tx, id, token)
+    return await leases.heartbeat(tx, id, token)
 
 
 @mutation(WORKERS)
@@ -109,13 +109,13 @@ async def task_submit(
     tx: Transaction, id: Id, token: Id, output: Text, change: Change | None = None
 ) -> Standing:
     """Hand in the work. Credentials in the output are masked."""
-    return await workflow.submit(tx, id, token, output, change)
+    return await leases.submit(tx, id, token, output, change)
 
 
 @mutation(REVIEWERS)
 async def task_review(tx: Transaction, id: Id, token: Id, verdict: Verdict) -> Standing:
     """Pass or reject a submission. A rejection's feedback goes to the next worker."""
-    return await workflow.review(tx, id, token, verdict)
+    return await leases.review(tx, id, token, verdict)
 
 
 @mutation(REVIEWERS)
@@ -123,7 +123,7 @@ async def task_merge(
     tx: Transaction, id: Id, token: Id, commit: Id | None = None, failure: ErrorContext | None = None
 ) -> Standing:
     """Record the commit that merged a passed change, or the failure that sends it back like a rejection."""
-    return await workflow.merge(tx, id, token, commit, failure)
+    return await leases.merge(tx, id, token, commit, failure)
 
 
 @mutation(EVERYONE)
@@ -131,19 +131,19 @@ async def task_release(
     tx: Transaction, id: Id, token: Id, reason: Text = "", failed: bool = False
 ) -> Standing:
     """Give a task back. That costs no try, unless the agent `failed` at it."""
-    return await workflow.release(tx, id, token, reason, failed)
+    return await leases.release(tx, id, token, reason, failed)
 
 
 @mutation(EVERYONE)
 async def task_ask(tx: Transaction, id: Id, token: Id, question: Title) -> Standing:
     """Give a task to the PM with a question."""
-    return await workflow.ask(tx, id, token, question)
+    return await leases.ask(tx, id, token, question)
 
 
 @mutation(EVERYONE)
 async def task_remark(tx: Transaction, id: Id, token: Id, text: Title) -> Standing:
     """Leave the PM a remark on a task, such as where work is kept. The token of an ended lease will do."""
-    return await workflow.remark(tx, id, token, text)
+    return await leases.remark(tx, id, token, text)
 
 
 def _usual_stage(graph: Graph) -> Stage:

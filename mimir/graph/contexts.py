@@ -11,8 +11,8 @@ from mimir.core.base.record import Page
 from mimir.core.contexts.metrics import Baseline, Part, metrics_of
 from mimir.core.contexts.scopes import VIEWS, ContextCut, ContextOptions, TaskContext
 from mimir.core.contexts.validation import Validation, judge
-from mimir.graph.access import Graph, decoded, not_found, page
-from mimir.graph.database import Row
+from mimir.graph.db.connection import Row
+from mimir.graph.db.transaction import Graph, decoded, not_found, page
 
 _QUICK_BYTES = 20_000  # measuring more than this would hold up other requests
 
@@ -44,7 +44,7 @@ async def validate(graph: Graph, task_id: str, options: ContextOptions, target: 
 async def validate_all(
     graph: Graph, options: ContextOptions, target: float, first: int, after: str | None
 ) -> Page[Validation]:
-    rows = await graph.run("tasks/ids", after=int(after or 0), limit=first + 1)
+    rows = await graph.run("work/tasks/ids", after=int(after or 0), limit=first + 1)
     tasks = page(rows, first, lambda row: row["position"])
     found = await _fetch(graph, [row["id"] for row in tasks.items], AgentType.WORKER, options)
     return Page[Validation](items=[_judged(measured, target) for measured in found], cursor=tasks.cursor)

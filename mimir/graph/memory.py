@@ -14,11 +14,11 @@ from mimir.core.memory.records import Memory, MemoryKind, NewMemory, Remembered
 from mimir.core.memory.terms import terms
 from mimir.core.plans.plan import Plan
 from mimir.core.text.redaction import redact
-from mimir.graph import tasks
-from mimir.graph.access import Graph, Transaction, not_found, page
-from mimir.graph.database import Row
-from mimir.graph.nodes.memory import MimirMemory
-from mimir.graph.properties import audience
+from mimir.graph.db.connection import Row
+from mimir.graph.db.nodes.memory import MimirMemory
+from mimir.graph.db.properties import audience
+from mimir.graph.db.transaction import Graph, Transaction, not_found, page
+from mimir.graph.work import tasks
 
 _MOST_CLAUSES = 400  # of terms and of marks each: Lucene takes 1,024
 

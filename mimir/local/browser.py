@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from mimir.core.base import limits
 from mimir.core.contexts.scopes import ContextOptions
-from mimir.graph.statements import statement
+from mimir.graph.db.statements import statement
 from mimir.local.database import Ports
 from mimir.local.process import LOOPBACK
 

@@ -14,7 +14,9 @@ def remember(database: LocalDatabase) -> bool:
     """Note the keys that are revoked, before a restore. If they cannot be read, all count as revoked: False."""
     ids, _ = _read(database.home)
     try:
-        ids |= {row["id"] for row in _run(database.start(), "keys/revoked")} if database.exists else set()
+        ids |= (
+            {row["id"] for row in _run(database.start(), "access/keys/revoked")} if database.exists else set()
+        )
         readable = True
     except MimirError:
         readable = False
@@ -28,7 +30,7 @@ def apply(home: Path, connection: Connection) -> None:
     """Revoke them in a restored database, before it is served. They stay noted, for any later restore."""
     ids, due = _read(home)
     if due:
-        _run(connection, "keys/revoke_again", ids=sorted(ids) if due == "listed" else None)
+        _run(connection, "access/keys/revoke_again", ids=sorted(ids) if due == "listed" else None)
         write_private(_file(home), json.dumps({"ids": sorted(ids), "due": None}))
 
 
@@ -44,8 +46,8 @@ def _read(home: Path) -> tuple[set[str], str | None]:
 def _run(connection: Connection, name: str, **parameters: Any) -> list[dict[str, Any]]:
     import asyncio
 
-    from mimir.graph.database import Database
-    from mimir.graph.statements import statement
+    from mimir.graph.db.connection import Database
+    from mimir.graph.db.statements import statement
 
     async def run() -> list[dict[str, Any]]:
         async with Database(connection) as database:

@@ -9,7 +9,7 @@ from strawberry.extensions import ParserCache, ValidationCache
 from strawberry.scalars import JSON
 
 from mimir import ContextOptions
-from mimir.graph.statements import statement
+from mimir.graph.db.statements import statement
 
 _CYPHER = str(statement("contexts/worker"))
 _OPTIONS = {"maxNodes": 200, **ContextOptions().dump()}

@@ -24,7 +24,7 @@ import psutil
 from mimir import Client, ContextManager, ContextOptions, NewNote, NotePatch
 from mimir.core.base.resources import folder
 from mimir.core.base.settings import Settings
-from mimir.graph.statements import statement
+from mimir.graph.db.statements import statement
 from mimir.local.database import LocalDatabase
 from mimir.local.process import free_ports
 from mimir.local.server import LocalServer
@@ -40,7 +40,7 @@ CONTEXT = """query($id: String!) { taskContext(taskId: $id) {
 CLAIM = "mutation { taskClaim(leaseSeconds: 86400) { result { taskId token } } }"
 PAGE = (folder("graphql") / "operations/tasks.graphql").read_text()
 BARE_CLAIM = f"""MATCH (p:MimirProject {{id: $project}}) SET p.writes = p.writes + 1 WITH p
-    CALL (p) {{ {statement("workflow/claim_next")} }} RETURN lease"""  # outside a CALL it would sort the queue
+    CALL (p) {{ {statement("work/workflow/claim_next")} }} RETURN lease"""  # outside a CALL it would sort the queue
 BARE_LOAD = [
     """UNWIND $tasks AS row CREATE (t:BareTask {project: $project})
        SET t += row {.id, .title, .description, .requirements, .verificationCriteria, .status, .priority}""",

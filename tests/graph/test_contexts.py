@@ -24,7 +24,7 @@ from mimir import (
 from mimir.core.code.index import Upload
 from mimir.core.code.parsing import parse
 from mimir.core.text.tokens import count_tokens
-from mimir.graph.statements import statement
+from mimir.graph.db.statements import statement
 
 IDS = ["a", "b", "é", 'q"\\', "語"]
 PATHS = ["a.py", "src/ü.py", 'odd "name".txt', "😀/b.py"]

@@ -7,7 +7,7 @@ import neo4j as driver
 import pytest
 
 from mimir import Client, ContextOptions, NewNote, NotePatch
-from mimir.graph.statements import statement
+from mimir.graph.db.statements import statement
 from tests.benchmarks import plans
 from tests.servers import ADMIN_KEY
 
@@ -25,8 +25,8 @@ REQUESTS = {
     "a context": ("contexts/worker", CONTEXT | {"taskIds": ["t107"]}),
     "a context beside a hub": ("contexts/worker", CONTEXT | {"taskIds": ["t101"]}),
     "a hub's context": ("contexts/worker", CONTEXT | {"taskIds": ["epic"]}),
-    "claim the next": ("workflow/claim_next", CLAIM | {"now": datetime.now(UTC)}),
-    "a page": ("tasks/list", {"filter": {}, "after": 100, "limit": 50, "view": "PM"}),
+    "claim the next": ("work/workflow/claim_next", CLAIM | {"now": datetime.now(UTC)}),
+    "a page": ("work/tasks/list", {"filter": {}, "after": 100, "limit": 50, "view": "PM"}),
 }
 
 

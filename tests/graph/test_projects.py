@@ -4,8 +4,8 @@ import uuid
 import pytest
 
 from mimir import MimirError, NewNote, ProjectPatch, ProjectSettings
-from mimir.graph import migrations
-from mimir.graph.database import Database
+from mimir.graph.db import migrations
+from mimir.graph.db.connection import Database
 from tests.helpers import ids, refused
 
 

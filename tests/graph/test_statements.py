@@ -3,8 +3,8 @@
 import re
 
 from mimir.core.base.resources import folder
-from mimir.graph import nodes
-from mimir.graph.statements import statement
+from mimir.graph.db import nodes
+from mimir.graph.db.statements import statement
 
 FILES = sorted(path for path in folder("cypher").rglob("*.cypher") if path.parent.name != "browser")
 IDENTIFIERS = {"label": "MimirNote", "type": "DEPENDS_ON", "second": "id", "last": "id"}

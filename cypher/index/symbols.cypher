@@ -1,3 +1,0 @@
-// Where the symbols called $name are defined.
-// @include index/_named
-// @include index/_locations

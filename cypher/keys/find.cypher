@@ -1,4 +1,0 @@
-// The key with this $digest, and whether it has expired.
-MATCH (k:MimirKey {digest: $digest})
-// @include keys/_key
-RETURN key, coalesce(k.expiresAt <= datetime(), false) AS expired

@@ -1,9 +1,0 @@
-// Revokes the project's keys whose id or name is $id, with the admins' if $admins, and the keys that they led to.
-WITH COLLECT {
-  MATCH (k:MimirKey) WHERE $id IN [k.id, k.name] AND (k.project = $project OR ($admins AND k.project IS NULL))
-  RETURN k.id
-} AS named
-MATCH (k:MimirKey) WHERE k.id IN named OR any(issuer IN k.issuers WHERE issuer IN named)
-SET k.revokedAt = coalesce(k.revokedAt, datetime({timezone: 'Z'}))
-// @include keys/_key
-RETURN key ORDER BY k.id

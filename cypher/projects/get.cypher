@@ -1,4 +1,0 @@
-// The project.
-MATCH (p:MimirProject {id: $project}) WHERE p.writes > 0
-// @include projects/_project
-RETURN project

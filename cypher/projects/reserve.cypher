@@ -1,2 +1,0 @@
-// Makes the project's node ahead of a long transaction.
-// @include projects/_merged

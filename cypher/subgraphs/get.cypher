@@ -1,5 +1,0 @@
-// The saved subgraphs with these $ids.
-UNWIND $ids AS wanted
-MATCH (s:MimirSubgraph {project: $project, id: wanted})
-// @include subgraphs/_subgraph
-RETURN subgraph

@@ -1,4 +1,0 @@
-// The nodes that $refs name.
-UNWIND $refs AS ref
-// @include subgraphs/_find
-RETURN n {.title, .status, kind: ref.kind, id: ref.id} AS node

@@ -1,5 +1,0 @@
-// The tasks with these $ids, as $view sees them.
-UNWIND $ids AS id
-MATCH (t:MimirTask {project: $project, id: id}) USING INDEX SEEK t:MimirTask(project, id)
-// @include tasks/_task
-RETURN task

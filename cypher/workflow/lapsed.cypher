@@ -1,5 +1,0 @@
-// The project's attempts whose leases have run out.
-MATCH (a:MimirAttempt) USING INDEX SEEK a:MimirAttempt(expiresAt)
-WHERE a.expiresAt <= $now AND a.project = $project
-// @include workflow/_attempt
-RETURN attempt

@@ -1,0 +1,1 @@
+"""Gathers what goes into a briefing."""

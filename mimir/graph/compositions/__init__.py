@@ -1,0 +1,1 @@
+"""The files that a task, a conversation or a preset shows."""

@@ -1,0 +1,239 @@
+"""Stored conversations. Each change to one adds to its usage, and archives rather than deletes."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from mimir.core.access.roles import PLANNERS
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page, compact
+from mimir.core.conversations import checkpoints
+from mimir.core.conversations.checkpoints import Revision
+from mimir.core.conversations.counting import PER_REPLY, Counter
+from mimir.core.conversations.messages import read_all
+from mimir.core.conversations.records import Trigger
+from mimir.core.conversations.settings import CompactionSettings
+from mimir.core.conversations.stored import (
+    DEFAULT_BUDGET,
+    Checkpoint,
+    CheckpointItems,
+    Conversation,
+    ConversationRecord,
+    NewMessage,
+    Resumption,
+    StoredMessage,
+    Usage,
+    UsageKind,
+)
+from mimir.core.plans.plan import Plan
+from mimir.core.text.llm_models import ModelSettings, model_budget, resolve_budget
+from mimir.graph.conversations import cuts, messages
+from mimir.graph.db.connection import Row
+from mimir.graph.db.nodes.memory import MimirConversation
+from mimir.graph.db.transaction import Graph, Transaction, decoded, every, not_found, page
+from mimir.graph.work import files, tasks
+
+_PLAIN = Conversation.model_fields.keys() - {
+    "id",
+    "task_id",
+    "latest",
+    "utilization",
+    "level",
+    "checkpoint_due",
+}
+
+
+async def find(graph: Graph, id: str, *, anyones: bool = False) -> Conversation | None:
+    rows = await graph.values("conversations/get", id=id, **({"view": "PM"} if anyones else {}))
+    return from_row(rows[0]) if rows else None
+
+
+async def get(graph: Graph, id: str) -> Conversation:
+    """To a caller that may not see it, a conversation does not exist."""
+    if found := await find(graph, id):
+        return found
+    raise not_found("conversation", id, graph.project)
+
+
+async def owned(tx: Transaction, id: str) -> Conversation:
+    """A conversation that the caller may change."""
+    return _writable(tx, await get(tx, id))
+
+
+async def listed(graph: Graph, task_id: str | None, first: int, after: str | None) -> Page[Conversation]:
+    rows = await graph.values("conversations/list", taskId=task_id, after=int(after or 0), limit=first + 1)
+    return page([from_row(row) for row in rows], first, lambda conversation: conversation.position)
+
+
+async def save(tx: Transaction, id: str, options: Mapping[str, Any]) -> Conversation:
+    conversation = (await _owned_or_new(tx, id)).patched(options)
+    if options.get("task_id"):
+        await tasks.get(tx, options["task_id"])
+    if options.keys() & {"model", "budget"}:
+        model = conversation.model
+        budget = model_budget(model, ModelSettings()) if model else resolve_budget(DEFAULT_BUDGET)
+        conversation.budget = options.get("budget") or budget.tokens
+        conversation.assumptions = budget.assumptions if conversation.budget == budget.tokens else []
+        if not conversation.messages_stored:  # counts that are stored must stay comparable
+            conversation.tokenizer = budget.tokenizer
+    return await _store(tx, conversation.patched({"updated_at": tx.now}))
+
+
+async def append(
+    tx: Transaction, id: str, new: Sequence[NewMessage], prompt_tokens: int | None
+) -> Conversation:
+    conversation = await _owned_or_new(tx, id)
+    conversation.iteration += 1
+    overhead = conversation.overhead
+    added = await _numbered(tx, conversation, [dict(message) for message in new])
+    if prompt_tokens is not None:
+        counted = _tokens_after(conversation, added, ()) - overhead
+        conversation.overhead = max(prompt_tokens - counted, 0)
+    conversation = await _record(
+        tx, conversation, UsageKind.APPEND, added, Revision(()), conversation.overhead - overhead
+    )
+    return await checkpoint(tx, id, None) if conversation.wants_checkpoint else conversation
+
+
+async def checkpoint(tx: Transaction, id: str, given: CheckpointItems | None) -> Conversation:
+    conversation = await owned(tx, id)
+    revision = await asyncio.to_thread(
+        checkpoints.checkpoint, conversation, await messages.live(tx, id), given
+    )
+    conversation.checkpoint_iteration = conversation.iteration
+    return await _revise(tx, conversation, UsageKind.CHECKPOINT, revision)
+
+
+async def archive(tx: Transaction, id: str, keep: int | None) -> Conversation:
+    conversation = await owned(tx, id)
+    through = conversation.iteration - (conversation.keep_iterations if keep is None else keep)
+    revision = await asyncio.to_thread(checkpoints.archive, await messages.live(tx, id), through)
+    return await _revise(tx, conversation, UsageKind.ARCHIVE, revision)
+
+
+async def make_smaller(
+    tx: Transaction, id: str, settings: CompactionSettings, trigger: Trigger, budget: int | None
+) -> Conversation:
+    conversation, live = await owned(tx, id), await messages.live(tx, id)
+    revision = await asyncio.to_thread(checkpoints.compact, conversation, live, settings, trigger, budget)
+    await cuts.save(tx, revision.cuts, conversation)
+    return await _revise(tx, conversation, UsageKind.COMPACTION, revision)
+
+
+async def resume(graph: Graph, id: str, budget: int | None) -> Resumption:
+    conversation = await get(graph, id)
+    live, latest = await messages.live(graph, id), await messages.checkpoint(graph, id)
+    return await asyncio.to_thread(checkpoints.resume, conversation, live, latest, budget)
+
+
+async def delete(tx: Transaction, id: str) -> None:
+    await owned(tx, id)
+    (paths,) = await tx.values("conversations/delete", id=id)
+    await files.prune(tx, paths)
+
+
+async def export(tx: Transaction, plan: Plan) -> None:
+    plan.conversations = [
+        ConversationRecord(
+            **dict(conversation),
+            checkpoint=await messages.checkpoint(tx, conversation.id),
+            messages=await every(partial(messages.listed, tx, conversation.id, None)),
+            history=await every(partial(messages.history, tx, conversation.id)),
+        )
+        for conversation in await every(partial(listed, tx, None))
+    ]
+
+
+async def restore(tx: Transaction, plan: Plan) -> None:
+    """A conversation that is here already has its own history, and stays as it is."""
+    new = {record.id: record for record in plan.conversations if not await find(tx, record.id)}
+    positions = tx.positions([record.position for record in new.values()])
+    for record, position in zip(new.values(), positions, strict=True):
+        if not record.is_whole():
+            problem = (
+                f"The conversation {record.id!r} lacks some of its messages or history, or repeats them."
+            )
+            raise Refused(problem, field="conversations")
+        await _store(tx, record.patched({"position": position}), record.checkpoint)
+        await messages.record(tx, record.id, record.messages, record.history)
+
+
+def from_row(row: Row) -> Conversation:
+    return Conversation.model_validate(decoded(row, "latest")).weighed()
+
+
+async def _owned_or_new(tx: Transaction, id: str) -> Conversation:
+    if found := await find(tx, id, anyones=True):
+        return _writable(tx, found)
+    return Conversation(id=id, owner=tx.caller.identity, position=tx.positions([0])[0], created_at=tx.now)
+
+
+def _writable(tx: Transaction, conversation: Conversation) -> Conversation:
+    if conversation.owner != tx.caller.identity and tx.caller.role not in PLANNERS:
+        problem = f"The id {conversation.id!r} belongs to another agent: start a conversation of your own."
+        raise Refused(problem, Code.FORBIDDEN, "id")
+    return conversation
+
+
+async def _revise(
+    tx: Transaction, conversation: Conversation, kind: UsageKind, revision: Revision
+) -> Conversation:
+    added = await _numbered(tx, conversation, [each._asdict() | {"derived": True} for each in revision.added])
+    return await _record(tx, conversation, kind, added, revision)
+
+
+async def _numbered(tx: Transaction, conversation: Conversation, new: Sequence[Row]) -> list[StoredMessage]:
+    counter, read = Counter(conversation.tokenizer), read_all([fields["message"] for fields in new])
+    counts = await asyncio.to_thread(list, map(counter.message, read))
+    return [
+        StoredMessage(
+            **{"iteration": conversation.iteration, "position": id} | fields, id=id, tokens=tokens, at=tx.now
+        )
+        for id, (fields, tokens) in enumerate(zip(new, counts, strict=True), conversation.messages_stored + 1)
+    ]
+
+
+def _tokens_after(
+    conversation: Conversation, added: Sequence[StoredMessage], gone: Sequence[StoredMessage]
+) -> int:
+    return (conversation.tokens or PER_REPLY) + sum(it.tokens for it in added) - sum(it.tokens for it in gone)
+
+
+async def _record(
+    tx: Transaction,
+    conversation: Conversation,
+    kind: UsageKind,
+    added: Sequence[StoredMessage],
+    revision: Revision,
+    more_overhead: int = 0,
+) -> Conversation:
+    tokens = _tokens_after(conversation, added, revision.archived) + more_overhead
+    usage = Usage(
+        id=conversation.latest.id + 1 if conversation.latest else 1,
+        iteration=conversation.iteration,
+        kind=kind,
+        tokens=tokens,
+        change=tokens - conversation.tokens,
+        steps=list(revision.steps),
+        at=tx.now,
+    )
+    conversation.tokens, conversation.latest, conversation.updated_at = tokens, usage, tx.now
+    conversation.messages_stored += len(added)
+    conversation.messages_archived += len(revision.archived)
+    conversation.tokens_saved += 0 if kind is UsageKind.APPEND else max(-usage.change, 0)
+    conversation = await _store(tx, conversation, revision.checkpoint)
+    await messages.record(tx, conversation.id, added, [usage], [each.id for each in revision.archived])
+    return conversation
+
+
+async def _store(
+    tx: Transaction, conversation: Conversation, taken: Checkpoint | None = None
+) -> Conversation:
+    conversation = conversation.weighed()
+    nested = {"latest": conversation.latest, "checkpoint": taken}
+    values = {name: getattr(conversation, name) for name in _PLAIN}
+    values |= {name: compact(value.dump()) for name, value in nested.items() if value}
+    properties = MimirConversation.stored(**values)
+    await tx.run("conversations/save", id=conversation.id, taskId=conversation.task_id, properties=properties)
+    return conversation

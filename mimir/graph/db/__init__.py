@@ -1,0 +1,1 @@
+"""The connection to Neo4j, transactions, statements, migrations and what is stored."""

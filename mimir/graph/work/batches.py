@@ -1,0 +1,51 @@
+"""Applies several changes in one transaction."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from mimir.core.base.errors import Refused
+from mimir.core.work.batches import Operation
+from mimir.core.work.tasks import NewTask
+from mimir.graph.db.transaction import Transaction
+from mimir.graph.work import files, links, notes, subgraphs, tasks
+
+
+async def apply(tx: Transaction, operations: Sequence[Operation]) -> list[str]:
+    """Carry the operations out in order, and return the id that each acted on."""
+    ids = []
+    for index, operation in enumerate(operations):
+        name, argument = next((name, value) for name, value in operation if value is not None)
+        try:
+            made = await _ACTIONS[name](tx, argument)
+        except Refused as refusal:
+            place = f"operations[{index}].{to_camel(name)}"
+            raise Refused(f"{place}: {refusal}", refusal.code, place) from None
+        ids.append(made if isinstance(made, str) else _subject(argument))
+    return ids
+
+
+def _subject(argument: Any) -> str:
+    return argument if isinstance(argument, str) else getattr(argument, "id", None) or argument.source
+
+
+async def _create_task(tx: Transaction, task: NewTask) -> str:
+    return (await tasks.create(tx, [task]))[0]
+
+
+_ACTIONS: dict[str, Callable[[Transaction, Any], Awaitable[object]]] = {
+    "task_create": _create_task,
+    "task_update": lambda tx, it: tasks.update(tx, it.id, it.patch.given(), it.expected_version),
+    "task_delete": lambda tx, it: tasks.delete(tx, it.id, it.expected_version),
+    "note_create": notes.create,
+    "note_update": lambda tx, it: notes.update(tx, it.id, it.patch.given(), it.expected_version),
+    "note_delete": lambda tx, it: notes.delete(tx, it.id, it.expected_version),
+    "subgraph_create": subgraphs.create,
+    "subgraph_update": lambda tx, it: subgraphs.update(tx, it.id, it.patch.given(), it.expected_version),
+    "subgraph_delete": lambda tx, it: subgraphs.delete(tx, it.id, it.expected_version),
+    "file_create": files.create,
+    "file_delete": files.delete,
+    "link_create": links.create,
+    "link_delete": links.delete,
+}

@@ -1,0 +1,216 @@
+"""What the holder of a lease does: claim, renew, and end it with a result."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Model, compact
+from mimir.core.text.redaction import redact
+from mimir.core.work import workflow as rules
+from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
+from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
+from mimir.graph.db.nodes.tasks import MimirAttempt
+from mimir.graph.db.transaction import Transaction
+from mimir.graph.work import progress, tasks
+from mimir.graph.work.task_writer import Edit
+
+_CLAIMED = {
+    Stage.WORK: "task_claimed",
+    Stage.REVIEW: "task_review_claimed",
+    Stage.MERGE: "task_merge_claimed",
+}
+
+
+async def claim(
+    tx: Transaction, stage: Stage, id: str | None, role: str | None, seconds: int
+) -> Lease | None:
+    """Lease the named task, or the next in the queue. None means that no suitable task is ready."""
+
+    async def take() -> list[Any]:
+        token = secrets.token_hex(12)
+        return await tx.values(
+            "work/workflow/claim" if id else "work/workflow/claim_next",
+            id=id,
+            stage=stage,
+            role=role,
+            seconds=seconds,
+            token=token,
+            agentToken=rules.agent_token(token),
+            allowFileOverlap=tx.settings.allow_file_overlap,
+        )
+
+    rows = await take()
+    if not rows and await lapse(tx):
+        rows = await take()
+    if not rows:
+        if id:
+            raise await _why_not(tx, id, stage, role)
+        return None
+    lease = Lease.model_validate(rows[0])
+    transition = {"fromStatus": Status.PENDING, "toStatus": Status.IN_PROGRESS} if stage is Stage.WORK else {}
+    tx.emit(_CLAIMED[stage], lease.task_id, attempt=lease.attempt, **transition)
+    return lease
+
+
+async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:
+    attempt, live = await _lease(tx, id, token)
+    if not live:
+        raise _lost(attempt)
+    return Lease.model_validate((await tx.values("work/workflow/renew", id=id, attempt=attempt.id))[0])
+
+
+async def submit(tx: Transaction, id: str, token: str, output: str, change: Change | None) -> Standing:
+    output = await _masked(output)
+
+    def move(task: Task, _: Attempt) -> Task:
+        return rules.submitted(task, output, change is not None, tx.settings)
+
+    return await _end(
+        tx, id, token, Stage.WORK, move, outcome=Outcome.SUBMITTED, output=output, change=change
+    )
+
+
+async def review(tx: Transaction, id: str, token: str, verdict: Verdict) -> Standing:
+    submission = await progress.submission(tx, id)
+
+    def move(task: Task, _: Attempt) -> Task:
+        if verdict.passed:
+            return rules.passed(task, bool(submission and submission.change), tx.settings)
+        return rules.try_spent(task, verdict.as_feedback())
+
+    outcome = Outcome.PASSED if verdict.passed else Outcome.REJECTED
+    return await _end(tx, id, token, Stage.REVIEW, move, outcome=outcome, verdict=verdict)
+
+
+async def merge(
+    tx: Transaction, id: str, token: str, commit: str | None, failure: ErrorContext | None
+) -> Standing:
+    if (commit is None) == (failure is None):
+        raise Refused("Give either the commit that holds the change, or the failure that kept it out.")
+
+    def move(task: Task, _: Attempt) -> Task:
+        return rules.try_spent(task, failure) if failure else rules.passed(task, False, tx.settings)
+
+    verdict = Verdict(passed=False, **dict(failure)) if failure else None
+    outcome = Outcome.REJECTED if failure else Outcome.MERGED
+    return await _end(tx, id, token, Stage.MERGE, move, outcome=outcome, commit=commit, verdict=verdict)
+
+
+async def release(tx: Transaction, id: str, token: str, reason: str, failed: bool) -> Standing:
+    def move(task: Task, attempt: Attempt) -> Task:
+        return (
+            rules.abandoned(task, attempt.stage, reason) if failed else rules.given_back(task, attempt.stage)
+        )
+
+    return await _end(
+        tx, id, token, None, move, outcome=Outcome.FAILED if failed else Outcome.RELEASED, reason=reason
+    )
+
+
+async def ask(tx: Transaction, id: str, token: str, question: str) -> Standing:
+    def move(task: Task, _: Attempt) -> Task:
+        return rules.moved(task, Status.NEEDS_PM, task.stage, question=question)
+
+    return await _end(tx, id, token, None, move, outcome=Outcome.ASKED, reason=question)
+
+
+async def remark(tx: Transaction, id: str, token: str, text: str) -> Standing:
+    """The lease may have ended, as when a runner finds the work of one that was killed."""
+    await _lease(tx, id, token)
+    task = await tasks.whole(tx, id)
+    await tasks.store(tx, "task_remarked", [Edit(task, tasks.remarked(task, text))])
+    return Standing.of(task)
+
+
+async def lapse(tx: Transaction) -> int:
+    """End the project's leases that have run out, and count them."""
+    attempts = [progress.attempt_from(row) for row in await tx.values("work/workflow/lapsed")]
+    for attempt in attempts:
+        task = await tasks.whole(tx, attempt.task_id)
+        await _record(tx, attempt, Edit(task, rules.abandoned(task, attempt.stage)), outcome=Outcome.LAPSED)
+    return len(attempts)
+
+
+def stored(**values: Any) -> dict[str, Any]:
+    """Fields of an attempt as its node holds them."""
+    flat = {
+        name: compact(value.dump()) if isinstance(value, Model) else value for name, value in values.items()
+    }
+    return MimirAttempt.stored(**flat)
+
+
+async def _end(
+    tx: Transaction,
+    id: str,
+    token: str,
+    stage: Stage | None,
+    move: Callable[[Task, Attempt], Task],
+    **result: Any,
+) -> Standing:
+    """End a lease with a result. Sending the same result again is harmless, as its reply may have been lost."""
+    attempt, live = await _lease(tx, id, token, agents_will_do=stage is None)
+    task = await tasks.whole(tx, id)
+    if stage not in (None, attempt.stage):
+        raise Refused(
+            f"That lease is for the {attempt.stage} of {id!r}, not its {stage}.", Code.WRONG_STATUS, "token"
+        )
+    if not live:
+        if all(getattr(attempt, name) == value for name, value in result.items()):
+            return Standing.of(task)
+        raise _lost(attempt)
+    after = move(task, attempt)
+    await _record(tx, attempt, Edit(task, after), **result)
+    return Standing.of(after)
+
+
+async def _record(tx: Transaction, attempt: Attempt, edit: Edit, **result: Any) -> None:
+    await tx.run("work/workflow/end", ids=[attempt.task_id], properties=stored(**result))
+    await tasks.store(tx, f"task_{result['outcome']}", [edit], attempt.id)
+
+
+async def _masked(text: str) -> str:
+    return (await asyncio.to_thread(redact, text))[: limits.TEXT_CHARACTERS]
+
+
+async def _lease(
+    tx: Transaction, id: str, token: str, *, agents_will_do: bool = True
+) -> tuple[Attempt, bool]:
+    for row in await tx.run("work/workflow/lease", id=id, token=token):
+        if not (row["own"] or agents_will_do):
+            message = "The runner that started you hands in your result: print it, and exit."
+            raise Refused(message, Code.FORBIDDEN, "token")
+        return progress.attempt_from(row["attempt"]), row["live"]
+    await tasks.get(tx, id)
+    raise Refused(
+        f"That token is not from a claim of {id!r}: claim the task first.", Code.LEASE_LOST, "token"
+    )
+
+
+def _lost(attempt: Attempt) -> Refused:
+    match attempt.outcome:
+        case Outcome.RUNNING | Outcome.LAPSED:
+            cause = "ran out, so another agent may hold the task"
+        case Outcome.STOPPED:
+            cause = "was ended by the PM"
+        case outcome:
+            cause = f"has ended ({outcome})"
+    return Refused(
+        f"Your lease on {attempt.task_id!r} {cause}: claim a task again.", Code.LEASE_LOST, "token"
+    )
+
+
+async def _why_not(tx: Transaction, id: str, stage: Stage, role: str | None) -> Refused:
+    task = await tasks.whole(tx, id)
+    if stage is Stage.WORK:
+        reasons = [blocker.message for blocker in await progress.blockers(tx, id)]
+        reason = " ".join(reasons[:5]) or f"It is for the role {task.worker_role!r}."
+    elif task.status is not Status.IN_REVIEW or task.stage is not stage or task.holder:
+        reason = progress.describe(task)
+    elif role and task.qc_role not in (None, role):
+        reason = f"It is for the role {task.qc_role!r}."
+    else:
+        return Refused(f"Nobody reviews their own work: {id!r} needs another reviewer.", Code.FORBIDDEN, "id")
+    return Refused(f"The {stage} of {id!r} cannot be claimed. {reason}", Code.NOT_READY, "id")

@@ -2,10 +2,10 @@
 
 from .client.clients import AsyncClient as AsyncClient
 from .client.clients import Client as Client
-from .client.indexing.indexer import Indexer as Indexer
-from .client.indexing.scan import ScanReport as ScanReport
-from .client.manager import ContextManager as ContextManager
-from .client.recall import Recall as Recall
+from .client.code.indexer import Indexer as Indexer
+from .client.code.scan import ScanReport as ScanReport
+from .client.contexts.manager import ContextManager as ContextManager
+from .client.memory.recall import Recall as Recall
 from .core.access.keys import IssuedKey as IssuedKey
 from .core.access.keys import Key as Key
 from .core.access.projects import Project as Project

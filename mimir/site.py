@@ -3,8 +3,8 @@
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from mimir.api.app import create_app
-from mimir.api.serve import handed_over
+from mimir.api.server.app import create_app
+from mimir.api.server.serve import handed_over
 from mimir.console.routes import routes as console_routes
 from mimir.mcp.endpoint import McpEndpoint
 

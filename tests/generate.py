@@ -7,7 +7,7 @@ import typer
 from graphql import GraphQLObjectType, GraphQLUnionType, get_named_type, is_non_null_type, parse, print_ast
 from graphql.pyutils import Undefined
 
-from mimir.api.schema import schema
+from mimir.api.schema.root import schema
 from mimir.cli.app import COMMANDS, app
 
 ROOT = Path(__file__).parent.parent

@@ -91,7 +91,7 @@ def add_slice(
     """
     piece = Slice.parse(line_range(lines) | {"tag": tag, "comment": comment})
     if not remove:
-        from mimir.client.indexing.indexer import Indexer
+        from mimir.client.code.indexer import Indexer
 
         Indexer(session.client()).refresh()  # the line numbers are those of the file on disk
         return _change(id, of, as_json, put=[given(path=path, base=base, addSlices=[piece])])

@@ -18,7 +18,7 @@ from mimir.core.text.redaction import redact
 SECTIONS = [
     "mimir.core.base.settings:Settings",
     "mimir.local.settings:LocalSettings",
-    "mimir.client.indexing.settings:IndexSettings",
+    "mimir.client.code.settings:IndexSettings",
     "mimir.core.text.llm_models:ModelSettings",
     "mimir.core.conversations.settings:CompactionSettings",
     "mimir.core.conversations.settings:MonitorSettings",

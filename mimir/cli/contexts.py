@@ -9,8 +9,8 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import TaskId, given
 from mimir.cli.output import AsJson, print_json, print_table, report, say
-from mimir.client.contexts import ContextOperations
-from mimir.client.sending import Sender
+from mimir.client.contexts.operations import ContextOperations
+from mimir.client.transport.senders import Sender
 from mimir.core.contexts.scopes import ContextOptions, agent_type_named
 from mimir.core.contexts.scopes import scope as scope_of
 from mimir.core.contexts.validation import TARGET, ProjectValidation, Validation, sum_up

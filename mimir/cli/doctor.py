@@ -12,7 +12,7 @@ import mimir
 from mimir.cli import session
 from mimir.cli.output import AsJson, report
 from mimir.client.clients import Client
-from mimir.client.indexing.indexer import Indexer
+from mimir.client.code.indexer import Indexer
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.local.git import git

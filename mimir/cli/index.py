@@ -16,7 +16,7 @@ from mimir.core.base.errors import Refused
 from mimir.core.code.index import Patterns, Whitelist
 
 if TYPE_CHECKING:
-    from mimir.client.indexing.scan import Progress, ScanReport
+    from mimir.client.code.scan import Progress, ScanReport
 
 
 def _wildcards(help: str) -> object:
@@ -40,7 +40,7 @@ def index(
 
     Example: `mimir index . --exclude "*.csv" --watch`
     """
-    from mimir.client.indexing.indexer import Indexer
+    from mimir.client.code.indexer import Indexer
 
     client = session.client(uses_repository=True)
     if (listing or skipped) and (folder or include or exclude or add or remove or watch):

@@ -15,12 +15,12 @@ from mimir.cli.index import describe_scan, progress_bar
 from mimir.cli.output import AsJson, print_json, say
 from mimir.cli.plans import describe_import
 from mimir.cli.sync import describe_sync
-from mimir.client import syncing
+from mimir.client.access.repositories import is_free_for
 from mimir.client.clients import Client
-from mimir.client.indexing.indexer import Indexer
-from mimir.client.indexing.scan import ScanReport
-from mimir.client.private_files import keep_private
-from mimir.client.repositories import is_free_for
+from mimir.client.code.indexer import Indexer
+from mimir.client.code.private_files import keep_private
+from mimir.client.code.scan import ScanReport
+from mimir.client.plans import sync_file
 from mimir.core.access.projects import check_project_id
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Refused
@@ -129,7 +129,7 @@ class _Setup:
     def sync(self, path: str) -> str:
         if not self._agreed(f"Sync the project with {path}?"):
             return "declined"
-        result = syncing.sync(self.client, self.root / path, self.client.settings.home)
+        result = sync_file.sync(self.client, self.root / path, self.client.settings.home)
         self.tell(describe_sync(result))
         return "failed" if result.conflicts else "synced"
 

@@ -10,7 +10,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import After, Expect, Limit, Share, fetch, given, print_page, roles_named, text_of
 from mimir.cli.output import AsJson, report
-from mimir.client.private_files import keep_private
+from mimir.client.code.private_files import keep_private
 from mimir.core.base.errors import Refused
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 

@@ -11,8 +11,8 @@ from mimir.cli import session
 from mimir.cli.asking import Yes, agreed
 from mimir.cli.changes import in_full
 from mimir.cli.output import AsJson, report, say
-from mimir.client.applying import apply, exported
-from mimir.client.private_files import keep_private
+from mimir.client.code.private_files import keep_private
+from mimir.client.plans.apply_snapshot import apply, exported
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import DEFAULT_PROJECT
 from mimir.core.plans.snapshots import changes, snapshot
@@ -42,7 +42,7 @@ def plan(
 
     Example: `mimir plan SPEC.md -- claude -p`
     """
-    from mimir.client.indexing.indexer import Indexer
+    from mimir.client.code.indexer import Indexer
     from mimir.runner.commands import Command
     from mimir.runner.planning import Planner, read_spec
 

@@ -9,7 +9,7 @@ import typer
 from mimir.cli import session
 from mimir.cli.options import json_of
 from mimir.cli.output import AsJson, print_json, report
-from mimir.client.private_files import keep_private
+from mimir.client.code.private_files import keep_private
 from mimir.core.base.record import Model
 from mimir.core.plans.formats import PlanFormat, read_plan
 from mimir.core.plans.plan import ImportReport

@@ -54,7 +54,7 @@ def serve(
 
     Example: `mimir serve --host 0.0.0.0 --port 8400 --workers 4`
     """
-    from mimir.api.serve import serve
+    from mimir.api.server.serve import serve
 
     server = LocalServer(session.settings(host=host, port=port))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # unwinds, so that Neo4j is stopped too

@@ -18,8 +18,8 @@ def settings(**overrides: Any) -> Settings:
 @cache
 def client(*, uses_repository: bool = False, **overrides: Any) -> "Client":
     """A client for this folder's project, or with `project` for one that the command names."""
+    from mimir.client.access.repositories import check_repository
     from mimir.client.clients import Client
-    from mimir.client.repositories import check_repository
 
     made = Client(settings=settings(**overrides))
     if "project" not in overrides:

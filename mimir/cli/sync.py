@@ -8,8 +8,8 @@ import typer
 from mimir.cli import session
 from mimir.cli.changes import brief, summary
 from mimir.cli.output import AsJson, report
-from mimir.client import syncing
-from mimir.client.repositories import check_repository
+from mimir.client.access.repositories import check_repository
+from mimir.client.plans import sync_file
 from mimir.core.base.errors import Refused
 from mimir.core.plans.serialization import SYNCED_FILE
 from mimir.core.plans.three_way_merge import Side
@@ -33,7 +33,9 @@ def sync(
     if restore and dry_run:
         raise Refused("Give --restore or --dry-run, not both.")
     client, path = session.client(uses_repository=True), file or find_root() / SYNCED_FILE
-    result = syncing.sync(client, path, client.settings.home, prefer=prefer, dry_run=dry_run, restore=restore)
+    result = sync_file.sync(
+        client, path, client.settings.home, prefer=prefer, dry_run=dry_run, restore=restore
+    )
     if not dry_run:
         check_repository(client, also_unnamed=True)  # a project that this sync has made is this repository's
     report(result, describe_sync(result, dry_run), as_json)
@@ -41,7 +43,7 @@ def sync(
         raise typer.Exit(1)
 
 
-def describe_sync(result: syncing.SyncReport, dry_run: bool = False) -> str:
+def describe_sync(result: sync_file.SyncReport, dry_run: bool = False) -> str:
     name, verb = Path(result.path).name, "Would change" if dry_run else "Changed"
     lines = []
     if result.git_conflict_resolved and not dry_run:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mimir.client.operations import Call, operation
+from mimir.client.transport.operations import Call, operation
 from mimir.core.access.roles import AgentType
 from mimir.core.briefings.briefing import Briefing
 from mimir.core.briefings.read_request import ReadRequest

@@ -1,19 +1,19 @@
 """`Client` and `AsyncClient`."""
 
+from mimir.client.access.projects import ProjectOperations
 from mimir.client.briefings import BriefingOperations
+from mimir.client.code.operations import IndexOperations
 from mimir.client.compositions import CompositionOperations
-from mimir.client.contexts import ContextOperations
+from mimir.client.contexts.operations import ContextOperations
 from mimir.client.conversations import ConversationOperations
-from mimir.client.files import FileOperations
-from mimir.client.index import IndexOperations
-from mimir.client.memory import MemoryOperations
-from mimir.client.notes import NoteOperations
-from mimir.client.projects import ProjectOperations
-from mimir.client.sending import AsyncSender, Sender
-from mimir.client.steering import SteeringOperations
-from mimir.client.subgraphs import SubgraphOperations
-from mimir.client.tasks import TaskOperations
-from mimir.client.workflow import WorkflowOperations
+from mimir.client.memory.operations import MemoryOperations
+from mimir.client.transport.senders import AsyncSender, Sender
+from mimir.client.work.files import FileOperations
+from mimir.client.work.notes import NoteOperations
+from mimir.client.work.pm_actions import SteeringOperations
+from mimir.client.work.subgraphs import SubgraphOperations
+from mimir.client.work.tasks import TaskOperations
+from mimir.client.work.workflow import WorkflowOperations
 
 
 class _Operations(

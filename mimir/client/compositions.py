@@ -1,6 +1,6 @@
 """Compositions and presets."""
 
-from mimir.client.operations import Call, operation
+from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
 from mimir.core.compositions.composition import Composition, CompositionChange, FileViews, Owner
 from mimir.core.compositions.presets import OnMissing, Preset, Presets, ViewPreset

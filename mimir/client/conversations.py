@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mimir.client.operations import Call, operation
+from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
 from mimir.core.conversations.chat import new_message
 from mimir.core.conversations.records import Cut, Fit, Trigger

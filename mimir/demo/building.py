@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from mimir.client.clients import Client
-from mimir.client.indexing.indexer import Indexer
+from mimir.client.code.indexer import Indexer
 from mimir.core.base.errors import MimirError
 from mimir.core.base.settings import Settings
 from mimir.demo.sample import PROJECT

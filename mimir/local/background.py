@@ -2,7 +2,7 @@
 
 import sys
 
-from mimir.api.serve import serve
+from mimir.api.server.serve import serve
 from mimir.core.base.errors import MimirError
 from mimir.core.base.settings import Settings
 from mimir.local.server import configured_connection

@@ -5,10 +5,10 @@ import logging
 import time
 from contextlib import suppress
 
-from mimir.client.agent_key import AgentKey
+from mimir.client.access.agent_key import AgentKey
+from mimir.client.access.repositories import check_repository
 from mimir.client.clients import AsyncClient, Client
-from mimir.client.indexing.indexer import Indexer
-from mimir.client.repositories import check_repository
+from mimir.client.code.indexer import Indexer
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import PLANNERS, AgentType, Role
 from mimir.core.base.errors import Code, MimirError, Refused

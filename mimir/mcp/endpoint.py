@@ -8,8 +8,8 @@ import httpx
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mimir.api.authentication import bearer
-from mimir.api.endpoint import failure
+from mimir.api.server.authentication import bearer
+from mimir.api.server.endpoint import failure
 from mimir.client.clients import AsyncClient
 from mimir.core.base import limits
 from mimir.core.base.connection import is_loopback

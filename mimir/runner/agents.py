@@ -3,7 +3,7 @@
 import math
 import os
 
-from mimir.client.agent_key import AgentKey
+from mimir.client.access.agent_key import AgentKey
 from mimir.client.clients import AsyncClient
 from mimir.core.access.roles import Role
 from mimir.core.base.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 from mimir.client.clients import Client
-from mimir.client.indexing.indexer import Indexer
+from mimir.client.code.indexer import Indexer
 from mimir.core.base.errors import MimirError, Refused, Unavailable
 from mimir.core.base.settings import Settings
 from mimir.runner.target import Target

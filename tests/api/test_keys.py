@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from mimir import AsyncClient, Client, Role
-from mimir.client import agent_key
+from mimir.client.access import agent_key
 from tests.helpers import refused
 from tests.servers import ADMIN_KEY
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import yaml
 
-from mimir.client.syncing import sync
+from mimir.client.plans.sync_file import sync
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Refused
 from mimir.core.plans.snapshots import snapshot

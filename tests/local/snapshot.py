@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import mimir
-from mimir.client.indexing.indexer import Indexer
+from mimir.client.code.indexer import Indexer
 from mimir.core.base.settings import Settings
 from mimir.core.work.workflow import Verdict
 from tests.local.homes import Home

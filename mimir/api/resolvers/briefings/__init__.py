@@ -1,0 +1,1 @@
+"""Briefings, and reading more on request."""

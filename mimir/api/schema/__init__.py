@@ -1,0 +1,1 @@
+"""How GraphQL's types and fields are made from records and functions."""

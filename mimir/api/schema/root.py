@@ -1,0 +1,46 @@
+"""The GraphQL schema, with the limits on what a query may ask."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import strawberry
+from strawberry.extensions import (
+    AddValidationRules,
+    MaxAliasesLimiter,
+    MaxTokensLimiter,
+    ParserCache,
+    QueryDepthLimiter,
+    ValidationCache,
+)
+from strawberry.tools import create_type
+
+from mimir.api import resolvers
+from mimir.api.schema.fields import MUTATIONS, QUERIES
+from mimir.core.base import limits
+
+for _module in pkgutil.walk_packages(resolvers.__path__, f"{resolvers.__name__}."):
+    import_module(_module.name)
+
+# Built once: rules that are made anew for each request would defeat the cache of validations.
+_RULES = [
+    *QueryDepthLimiter(limits.QUERY_DEPTH).validation_rules,
+    *MaxAliasesLimiter(limits.QUERY_ALIASES).validation_rules,
+]
+
+
+class _Schema(strawberry.Schema):
+    def process_errors(self, *_: Any, **__: Any) -> None:
+        """Strawberry would log each error with the query's text. The endpoint logs faults without it."""
+
+
+schema = _Schema(
+    create_type("Query", QUERIES),
+    create_type("Mutation", MUTATIONS),
+    extensions=[
+        lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
+        lambda: AddValidationRules(_RULES),
+        lambda: ParserCache(512),
+        lambda: ValidationCache(512),
+    ],
+)

@@ -1,0 +1,1 @@
+"""The HTTP server: its endpoint, authentication and telemetry."""

@@ -1,0 +1,131 @@
+"""Keeps a project's index in step with a folder on this machine."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mimir.client.code.scan import Progress, Scan, ScanReport
+from mimir.client.code.settings import IndexSettings
+from mimir.client.code.stamps import Stamps
+from mimir.core.base.errors import Code, Refused
+from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
+from mimir.local.git import git
+
+if TYPE_CHECKING:
+    from mimir.client.clients import Client
+    from mimir.local.process import Presence
+
+
+class Indexer:
+    """Scans for a client with a PM's or an admin's key. Threads may share one, and take turns."""
+
+    def __init__(self, client: "Client", progress: Progress | None = None) -> None:
+        self._client = client
+        self._progress = progress
+        self._settings = IndexSettings.load()
+        self._turn = threading.RLock()
+        self._following: Presence | None = None
+
+    def index(self, root: Path | str | None = None, patterns: Patterns | None = None) -> ScanReport:
+        """Scan, after making `root` the project's root and `patterns` its patterns, if they are given."""
+        with self._turn:
+            before = whitelist = self._client.whitelist()
+            folder = _existing(Path(root)) if root else self._required(before)
+            self._stamps(folder, before).begin()
+            changes = ({"root": str(folder), "checkout": None} if root else {}) | dict(patterns or {})
+            if any(getattr(before, name) != value for name, value in changes.items()):
+                whitelist = self._client.whitelist_update(WhitelistPatch.parse(changes))
+            return self._scan(folder, whitelist, follow_renames=whitelist.root == before.root)
+
+    def refresh(self, *, dry_run: bool = False) -> ScanReport | None:
+        """Send what has changed. With no root on this machine, or a key that may not index, do nothing."""
+        with self._turn:
+            try:
+                whitelist = self._client.whitelist()
+            except Refused as error:
+                if error.code is Code.FORBIDDEN:
+                    return None
+                raise
+            folder = self._folder(whitelist)
+            return self._scan(folder, whitelist, dry_run=dry_run) if folder else None
+
+    def follow(self, checkout: Path | None) -> ScanReport | None:
+        """Index another checkout of the root's repository, given by its top folder, or with None the root.
+
+        That lasts no longer than this indexer, so a process that is killed leaves no index on a frozen checkout.
+        """
+        from mimir.local.process import Presence
+
+        with self._turn:
+            whitelist = self._client.whitelist()
+            if not whitelist.root or not self._is_trusted(Path(whitelist.root), whitelist):
+                return None
+            folder = _twin(Path(whitelist.root), checkout) if checkout else Path(whitelist.root)
+            followed = None if str(folder) == whitelist.root else str(folder)
+            self._following = Presence(self._followers(whitelist)) if followed else None
+            if followed != whitelist.checkout:
+                whitelist = self._client.whitelist_update(WhitelistPatch(checkout=followed))
+            return self._scan(folder, whitelist)
+
+    def watch(self, stop: threading.Event | None = None) -> Iterator[ScanReport]:
+        """Scan each time that something changes in the folder, and give the reports that show a change."""
+        import watchfiles
+
+        folder = self._required(self._client.whitelist())
+        # A quiet spell scans too: it finds what changed before the watch began, or was never announced.
+        changes = watchfiles.watch(
+            folder, stop_event=stop, rust_timeout=10_000, yield_on_timeout=True, ignore_permission_denied=True
+        )
+        for _ in changes:
+            if (report := self.index()).differences:
+                yield report
+
+    def _scan(
+        self, folder: Path, whitelist: Whitelist, *, follow_renames: bool = True, dry_run: bool = False
+    ) -> ScanReport:
+        scan = Scan(self._client, folder, self._stamps(folder, whitelist), self._settings, dry_run=dry_run)
+        return scan.run(whitelist, self._progress, follow_renames=follow_renames)
+
+    def _folder(self, whitelist: Whitelist) -> Path | None:
+        checkout = whitelist.checkout if whitelist.checkout and self._is_followed(whitelist) else None
+        folders = map(Path, filter(None, [checkout, whitelist.root]))
+        return next((folder for folder in folders if self._is_trusted(folder, whitelist)), None)
+
+    def _is_followed(self, whitelist: Whitelist) -> bool:
+        from mimir.local.process import Presence
+
+        return Presence.at(self._followers(whitelist))
+
+    def _followers(self, whitelist: Whitelist) -> Path:
+        return self._client.settings.home / "index" / f"{digest(whitelist.project)[:32]}.lock"
+
+    def _required(self, whitelist: Whitelist) -> Path:
+        if folder := self._folder(whitelist):
+            return folder
+        known = f"{whitelist.root} was not indexed from here" if whitelist.root else "The project has no root"
+        raise Refused(f"{known}: name the folder, as in `mimir index .`", Code.NOT_FOUND)
+
+    def _is_trusted(self, folder: Path, whitelist: Whitelist) -> bool:
+        """The server's word is not enough to upload a folder: this user must have had it indexed before."""
+        return self._stamps(folder, whitelist).exist() and folder.is_dir()
+
+    def _stamps(self, folder: Path, whitelist: Whitelist) -> Stamps:
+        return Stamps(self._client.settings.home, whitelist.project, folder)
+
+
+def _existing(folder: Path) -> Path:
+    folder = folder.expanduser().resolve()
+    if not folder.is_dir():
+        raise Refused(f"Cannot index {folder}: it is not a folder.", Code.NOT_FOUND)
+    return folder
+
+
+def _twin(root: Path, checkout: Path) -> Path:
+    """The root's place in another checkout."""
+    ours, theirs = (
+        git(at, "rev-parse", "--path-format=absolute", "--git-common-dir") for at in (root, checkout)
+    )
+    if ours is None or ours != theirs:
+        raise Refused(f"{checkout} is not a checkout of the repository that holds {root}.")
+    return _existing(checkout / (git(root, "rev-parse", "--show-prefix") or "").rstrip("\n"))

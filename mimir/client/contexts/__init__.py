@@ -1,0 +1,1 @@
+"""Role-scoped contexts and their metrics."""

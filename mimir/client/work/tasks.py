@@ -1,0 +1,60 @@
+"""Tasks, batches of changes, search, and whole plans."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mimir.client.transport.operations import Call, operation
+from mimir.core.base.record import Page
+from mimir.core.plans.plan import ImportReport, Plan
+from mimir.core.work.batches import Operation
+from mimir.core.work.search import SearchHit
+from mimir.core.work.subgraphs import NodeKind
+from mimir.core.work.tasks import NewTask, Task, TaskFilter, TaskPatch
+
+
+class TaskOperations:
+    @operation
+    def task(self, id: str) -> Call[Task]:
+        return Call("task", Task, id=id)
+
+    @operation
+    def tasks(
+        self, filter: TaskFilter | None = None, *, first: int | None = None, after: str | None = None
+    ) -> Call[Page[Task]]:
+        return Call("tasks", Page[Task], filter=filter, first=first, after=after)
+
+    @operation
+    def search(
+        self, text: str, *, kind: NodeKind | None = None, first: int | None = None, after: str | None = None
+    ) -> Call[Page[SearchHit]]:
+        return Call("search", Page[SearchHit], text=text, kind=kind, first=first, after=after)
+
+    @operation
+    def task_create(self, task: NewTask) -> Call[Task]:
+        return Call("taskCreate", Task, task=task)
+
+    @operation
+    def task_update(self, id: str, patch: TaskPatch, *, expected_version: int | None = None) -> Call[Task]:
+        return Call("taskUpdate", Task, id=id, patch=patch, expected_version=expected_version)
+
+    @operation
+    def task_delete(
+        self, id: str, *, expected_version: int | None = None, recursive: bool = False
+    ) -> Call[list[str]]:
+        return Call("taskDelete", list[str], id=id, expected_version=expected_version, recursive=recursive)
+
+    @operation
+    def batch_apply(self, operations: Sequence[Operation]) -> Call[list[str]]:
+        """Make several changes, in order, all or none."""
+        return Call("batchApply", list[str], operations=list(operations))
+
+    @operation
+    def plan_import(
+        self, plan: Plan | dict[str, Any], *, dry_run: bool = False, repair: bool = False
+    ) -> Call[ImportReport]:
+        """Add a plan in Mimir's format, all or nothing. With `repair`, a bad link is dropped and not refused."""
+        return Call("planImport", ImportReport, plan=plan, dry_run=dry_run, repair=repair)
+
+    @operation
+    def plan_export(self) -> Call[Plan]:
+        return Call("planExport", Plan)

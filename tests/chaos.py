@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from mimir import Client, Refused, TaskFilter, Unavailable, Verdict
-from mimir.local.database import LocalDatabase
+from mimir.local.neo4j.database import LocalDatabase
 from tests.servers import ADMIN_KEY, Server
 
 PROJECT = "chaos"

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from mimir.core.base.connection import Connection
-from mimir.local.database import LocalDatabase
-from mimir.local.settings import LocalSettings
+from mimir.local.neo4j.database import LocalDatabase
+from mimir.local.neo4j.settings import LocalSettings
 
 # Read on import, before any fixture clears MIMIR_* variables.
 _ENVIRONMENT = dict(os.environ)

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from mimir import Client, NewTask, Unavailable
-from mimir.local.database import LocalDatabase
+from mimir.local.neo4j.database import LocalDatabase
 from tests import chaos
 from tests.servers import ADMIN_KEY, Server
 

@@ -40,7 +40,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    from mimir.cli.output import say
+    from mimir.cli.support.output import say
 
     with suppress(OSError):
         say(f"Error: {message}")

@@ -9,28 +9,28 @@ from typer.core import TyperGroup
 
 import mimir
 
-# Heading in the help -> command -> `module:attribute` in this package, a function or a Typer group.
+# Heading in the help -> command -> `module:attribute` under commands/, a function or a Typer group.
 COMMANDS: dict[str, dict[str, str]] = {
     "Start": {
-        "demo": "demo:demo",
-        "init": "init:init",
-        "open": "console:open_console",
+        "demo": "local.demo:demo",
+        "init": "local.init:init",
+        "open": "local.console:open_console",
     },
     "Plan": {
-        "plan": "planning:plan",
-        "import": "plans:import_plan",
-        "export": "plans:export",
-        "sync": "sync:sync",
-        "task": "tasks:app",
-        "research": "notes:research",
-        "note": "notes:app",
-        "file": "files:app",
-        "link": "links:app",
-        "subgraph": "subgraphs:app",
-        "search": "search:search",
-        "batch": "plans:batch",
-        "project": "projects:app",
-        "key": "keys:app",
+        "plan": "plans.planning:plan",
+        "import": "plans.import_export:import_plan",
+        "export": "plans.import_export:export",
+        "sync": "plans.sync:sync",
+        "task": "work.tasks:app",
+        "research": "work.notes:research",
+        "note": "work.notes:app",
+        "file": "work.files:app",
+        "link": "work.links:app",
+        "subgraph": "work.subgraphs:app",
+        "search": "work.search:search",
+        "batch": "plans.import_export:batch",
+        "project": "access.projects:app",
+        "key": "access.keys:app",
     },
     "Contexts": {
         "context": "contexts:context",
@@ -40,37 +40,37 @@ COMMANDS: dict[str, dict[str, str]] = {
         "scope": "contexts:scope",
     },
     "Work": {
-        "mcp": "mcp:mcp",
-        "work": "work:work",
-        "logs": "attempts:logs",
-        "diff": "attempts:diff",
-        "progress": "progress:progress",
-        "why": "progress:why",
-        "events": "progress:events",
+        "mcp": "work.mcp:mcp",
+        "work": "work.run:work",
+        "logs": "work.attempts:logs",
+        "diff": "work.attempts:diff",
+        "progress": "work.progress:progress",
+        "why": "work.progress:why",
+        "events": "work.progress:events",
     },
     "Code": {
-        "index": "index:index",
-        "compose": "compositions:app",
-        "preset": "presets:app",
-        "suggest": "index:suggest",
+        "index": "code:index",
+        "compose": "compositions.compose:app",
+        "preset": "compositions.presets:app",
+        "suggest": "code:suggest",
     },
     "Conversations and memory": {
-        "compact": "compact:compact",
-        "tokens": "compact:tokens",
-        "conversation": "conversations:app",
+        "compact": "conversations.compact:compact",
+        "tokens": "conversations.compact:tokens",
+        "conversation": "conversations.stored:app",
         "memory": "memory:app",
     },
     "Server": {
-        "up": "server:up",
-        "down": "server:down",
-        "status": "server:status",
-        "serve": "server:serve",
-        "config": "config:config",
-        "doctor": "doctor:doctor",
-        "browser": "browser:browser",
-        "backup": "backup:backup",
-        "restore": "backup:restore",
-        "uninstall": "uninstall:uninstall",
+        "up": "local.server:up",
+        "down": "local.server:down",
+        "status": "local.server:status",
+        "serve": "local.server:serve",
+        "config": "local.config:config",
+        "doctor": "local.doctor:doctor",
+        "browser": "local.browser:browser",
+        "backup": "local.backup:backup",
+        "restore": "local.backup:restore",
+        "uninstall": "local.uninstall:uninstall",
     },
 }
 
@@ -99,7 +99,7 @@ class _LazyGroup(TyperGroup):
 
 def _load(name: str, place: str, heading: str) -> Any:
     module, attribute = place.split(":")
-    target = getattr(import_module(f"mimir.cli.{module}"), attribute)
+    target = getattr(import_module(f"mimir.cli.commands.{module}"), attribute)
     holder = typer.Typer(rich_markup_mode="markdown")
     if isinstance(target, typer.Typer):
         holder.add_typer(target, name=name, rich_help_panel=heading, no_args_is_help=True)
@@ -124,7 +124,7 @@ def _print_version(wanted: bool) -> None:
 
 
 def _remember(flag: typer.CallbackParam, value: str | None) -> None:
-    from mimir.cli import session
+    from mimir.cli.support import session
 
     if value is not None:
         session.flags[str(flag.name)] = value

@@ -12,10 +12,10 @@ from mimir.client.code.indexer import Indexer
 from mimir.core.base.errors import MimirError
 from mimir.core.base.settings import Settings
 from mimir.demo.sample import PROJECT
-from mimir.runner.benches import Commands
-from mimir.runner.commands import Command
-from mimir.runner.git import Git
-from mimir.runner.places import Places
+from mimir.runner.agents.process import Command
+from mimir.runner.executor import Commands
+from mimir.runner.git.repository import Git
+from mimir.runner.paths import Places
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
 from mimir.runner.team import Team

@@ -15,13 +15,13 @@ import mimir
 from mimir.core.base.errors import MimirError, Refused
 from mimir.mcp.agents import Agent, LocalAgent
 from mimir.mcp.prompts import PROMPTS
-from mimir.mcp.tools import TOOLS, bounded
+from mimir.mcp.tools.declaration import TOOLS, bounded
 
-# The modules of this package that declare tools.
-CAPABILITIES = ["work", "reading", "memory", "planning"]
+# The modules under tools/ that declare tools.
+CAPABILITIES = ["work", "lookups", "memory", "planning"]
 
 for _capability in CAPABILITIES:
-    import_module(f"mimir.mcp.{_capability}")
+    import_module(f"mimir.mcp.tools.{_capability}")
 
 
 def server_for(agent: Agent) -> Server[Any]:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused, ServerError, Unavailable
 from mimir.core.work.workflow import PlanState, Progress
-from mimir.runner.benches import Bench
-from mimir.runner.crews import Crew
+from mimir.runner.agent_pool import Crew
+from mimir.runner.executor import Bench
 from mimir.runner.journal import Journal
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.waiting import briefly, until

@@ -10,9 +10,9 @@ from typing import IO, NoReturn
 from mimir.core.base.errors import MimirError, ServerError
 from mimir.core.work.tasks import ErrorContext, Stage
 from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
-from mimir.runner import commands
-from mimir.runner.agents import Agent
-from mimir.runner.commands import Command, Exit
+from mimir.runner.agents import process
+from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.process import Command, Exit
 from mimir.runner.settings import WorkSettings
 from mimir.runner.waiting import until
 
@@ -56,7 +56,7 @@ class Job:
             "MIMIR_TRY": str(self.lease.attempt_number),
             "MIMIR_TOKEN": self.lease.agent_token,
         }
-        return await commands.run(command, text, environment | variables, self.log, self._settings.timeout)
+        return await process.run(command, text, environment | variables, self.log, self._settings.timeout)
 
     def submit(self, output: str, change: Change | None = None, summary: str = "") -> Ending:
         return Ending(

@@ -14,21 +14,21 @@ from mimir.core.access.roles import PLANNERS, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.core.work.tasks import Stage
-from mimir.runner.agents import Agent
-from mimir.runner.benches import Bench, Commands
-from mimir.runner.branches import Branches
-from mimir.runner.crews import Crew
+from mimir.runner.agent_pool import Crew
+from mimir.runner.agents.agent import Agent
 from mimir.runner.dispatcher import Dispatcher
-from mimir.runner.git import Git
-from mimir.runner.indexes import BranchIndex, Index
+from mimir.runner.executor import Bench, Commands
+from mimir.runner.git.branches import Branches
+from mimir.runner.git.repository import Git
+from mimir.runner.git.target import Target
+from mimir.runner.git.worktree_executor import GitBench
+from mimir.runner.git.worktrees import Worktrees
+from mimir.runner.index_refresh import BranchIndex, Index
 from mimir.runner.jobs import Ending, Job
 from mimir.runner.journal import Journal
-from mimir.runner.merging import GitBench
-from mimir.runner.places import Places
+from mimir.runner.paths import Places
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
-from mimir.runner.target import Target
-from mimir.runner.worktrees import Worktrees
 
 
 class _Duty(NamedTuple):

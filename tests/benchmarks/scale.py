@@ -25,9 +25,9 @@ from mimir import Client, ContextManager, ContextOptions, NewNote, NotePatch
 from mimir.core.base.resources import folder
 from mimir.core.base.settings import Settings
 from mimir.graph.db.statements import statement
-from mimir.local.database import LocalDatabase
+from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.process import free_ports
-from mimir.local.server import LocalServer
+from mimir.local.server.local_server import LocalServer
 from tests.benchmarks import plans
 from tests.benchmarks.measuring import Http, rate, side_by_side, timed
 

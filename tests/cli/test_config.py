@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import mimir
-from mimir.cli.config import SECTIONS
+from mimir.cli.commands.local.config import SECTIONS
 from tests.local.homes import Home
 
 

@@ -9,8 +9,8 @@ import tomllib
 import pytest
 
 from mimir import Client, MimirError, NewNote, Owner
-from mimir.local.git import keep_out_of_git
-from mimir.local.test_commands import find_test_command
+from mimir.local.repository.git import keep_out_of_git
+from mimir.local.repository.test_commands import find_test_command
 
 
 def git(folder, *arguments):

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mimir.local.release import LOCKS
+from mimir.local.neo4j.release import LOCKS
 
 BROWSER = "5.24.0"
 POM = """<project>

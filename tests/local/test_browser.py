@@ -6,7 +6,7 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base.resources import folder
 from mimir.core.contexts.scopes import VIEWS
 from mimir.core.work.workflow import Verdict
-from mimir.local.browser import SavedQuery, cypher
+from mimir.local.neo4j.browser import SavedQuery, cypher
 from tests.local.snapshot import PLAN, work
 
 ODD = 'a"b\\u0022$project é😀'

@@ -4,7 +4,7 @@ import pytest
 
 from mimir.core.base.errors import Refused
 from mimir.core.text.documents import load
-from mimir.local.editors import Editor, configure, configured
+from mimir.local.repository.editors import Editor, configure, configured
 
 COMMAND = ["mimir", "mcp"]
 SERVER = {"command": "mimir", "args": ["mcp"]}

@@ -15,9 +15,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from mimir.local.database import LocalDatabase
+from mimir.local.neo4j.database import LocalDatabase
+from mimir.local.neo4j.settings import LocalSettings
 from mimir.local.process import wait_until
-from mimir.local.settings import LocalSettings
 from tests.local.homes import Home
 from tests.local.snapshot import PROJECT, RELEASES
 

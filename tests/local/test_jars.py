@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from mimir import MimirError
-from mimir.local import jars
-from mimir.local.release import LOCKS
+from mimir.local.neo4j import jars
+from mimir.local.neo4j.release import LOCKS
 
 JARS = {"org.example:plain:1.0": b"plain" * 9000, "org.example:native:2.0:linux": b"native" * 9000}
 PLAIN = "/maven/org/example/plain/1.0/plain-1.0.jar"

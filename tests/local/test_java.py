@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mimir import MimirError
-from mimir.local.java import Java, find_java
+from mimir.local.neo4j.java import Java, find_java
 
 
 def java_that_says(version, folder):

@@ -49,7 +49,7 @@ def test_the_server_takes_nothing_from_the_command_that_started_it(home):
 
 def test_finding_a_running_server_imports_nothing_heavy(home):
     script = (
-        "import sys; from mimir.core.base.settings import Settings; from mimir.local.server import ensure;"
+        "import sys; from mimir.core.base.settings import Settings; from mimir.local.server.local_server import ensure;"
         "ensure(Settings.load()); print(*sys.modules)"
     )
     environment = os.environ | home.variables | {"MIMIR_HOME": str(home.path)}

@@ -4,8 +4,8 @@ import pytest
 
 from mimir.core.base.errors import Refused
 from mimir.core.work.workflow import Verdict
-from mimir.runner.benches import REVIEW
-from mimir.runner.verdicts import find_verdict
+from mimir.runner.agents.verdicts import find_verdict
+from mimir.runner.executor import REVIEW
 
 TEXT = '{"passed": false, "score": 40, "feedback": "No {tests}.", "requiredFixes": ["Add one."]}'
 VERDICT = Verdict(passed=False, score=40, feedback="No {tests}.", required_fixes=["Add one."])

@@ -12,7 +12,7 @@ from mimir import Client, NewTask
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import Settings
-from mimir.runner.places import Places
+from mimir.runner.paths import Places
 from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, pids_in, steps
 from tests.servers import ADMIN_KEY, FlakyProxy, Server
 

@@ -8,8 +8,8 @@ from mimir.core.access.projects import Project
 from mimir.core.access.roles import PLANNERS
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.settings import nearest_file
-from mimir.local.fingerprints import Checkout
-from mimir.local.repository import find_root, named_project
+from mimir.local.repository.discovery import find_root, named_project
+from mimir.local.repository.fingerprints import Checkout
 
 
 def check_repository(client: Client, *, also_unnamed: bool = False) -> None:

@@ -10,7 +10,7 @@ from mimir.client.code.settings import IndexSettings
 from mimir.client.code.stamps import Stamps
 from mimir.core.base.errors import Code, Refused
 from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
-from mimir.local.git import git
+from mimir.local.repository.git import git
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client

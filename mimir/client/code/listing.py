@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec, PathSpec
 from mimir.core.base.errors import Refused
 from mimir.core.code.index import Patterns
 from mimir.core.text.decoding import read_text
-from mimir.local.git import git
+from mimir.local.repository.git import git
 
 # Outside a repository nothing says that these are to be ignored.
 _NEVER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"}

@@ -6,7 +6,7 @@ from mimir.client.clients import Client
 from mimir.client.code import file_filter
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Code, Refused
-from mimir.local.repository import find_root
+from mimir.local.repository.discovery import find_root
 
 
 def keep_private(client: Client, file: Path) -> None:

@@ -26,7 +26,7 @@ from mimir.core.plans.synced_file import plan_text
 from mimir.core.plans.three_way_merge import Conflict, Side, merge
 from mimir.core.text.decoding import decode, read_text
 from mimir.local.files import exclusive, link_target, replace_text, write_private
-from mimir.local.git import git
+from mimir.local.repository.git import git
 
 _NOTHING: Snapshot = {SETTINGS: {}}
 

@@ -55,7 +55,7 @@ class Transport:
         if self._address is None:
             url, key = self.settings.url, self.settings.key and self.settings.key.get_secret_value().strip()
             if url is None:
-                from mimir.local.server import ensure
+                from mimir.local.server.local_server import ensure
 
                 local = ensure(self.settings)
                 url, key = local.url, key or local.admin_key

@@ -1,0 +1,1 @@
+"""The commands. The table in `mimir.cli.app` lists them."""

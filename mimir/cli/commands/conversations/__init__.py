@@ -1,0 +1,1 @@
+"""Stored conversations, and fitting one from a file."""

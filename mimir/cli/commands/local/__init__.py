@@ -1,0 +1,1 @@
+"""Setting Mimir up and running it on this machine."""

@@ -1,0 +1,1 @@
+"""Tasks, the notes and files around them, and running agents on them."""

@@ -1,0 +1,129 @@
+"""`mimir work`."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mimir.cli.commands.work.progress import tally
+from mimir.cli.commands.work.workflow import Speciality
+from mimir.cli.support import session
+from mimir.cli.support.output import AsJson, report, say
+from mimir.cli.support.run_display import Display
+from mimir.core.base.errors import MimirError, Refused
+from mimir.core.base.settings import FILE_NAME, nearest_file
+from mimir.core.text.formatting import one_line
+from mimir.core.work.tasks import Status, TaskFilter
+from mimir.core.work.workflow import Outcome
+from mimir.local.repository.discovery import in_git
+from mimir.runner.reports import Step, Summary
+from mimir.runner.settings import WorkSettings
+
+if TYPE_CHECKING:
+    from mimir.runner.agents.process import Command
+    from mimir.runner.executor import Commands
+
+_STATUSES = {"finished": 0, "limit": 0, "stuck": 1, "interrupted": 130}
+_QUESTIONS_SHOWN = 10
+
+
+def work(
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Else the commands in mimir.toml.")
+    ] = None,
+    role: Annotated[Literal["worker", "qc"] | None, typer.Option(help="Else worker, or both roles.")] = None,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", help="Agents of each role; else 1.")] = None,
+    merge: Annotated[
+        bool | None,
+        typer.Option(
+            "--merge/--no-merge", help="Work in worktrees and merge, or in place; else merge, in git."
+        ),
+    ] = None,
+    branch: Annotated[str | None, typer.Option(help="Merge into this branch; else mimir/work.")] = None,
+    setup: Annotated[str | None, typer.Option(help="A shell line that prepares each worktree.")] = None,
+    check: Annotated[
+        str | None,
+        typer.Option(help="A shell line that a change must pass as merged. It can be the only reviewer."),
+    ] = None,
+    timeout: Annotated[int | None, typer.Option(help="Seconds for each command; else 3600.")] = None,
+    budget: Annotated[int | None, typer.Option(help="Tokens for each briefing; else 8000.")] = None,
+    max_tasks: Annotated[int | None, typer.Option(min=1, help="Stop after this many attempts.")] = None,
+    speciality: Speciality = None,
+    name: Annotated[str, typer.Option(help="Put this before the agents' names.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Run a command as a worker or a reviewer on each task, with its briefing on standard input.
+
+    It stops when the plan is finished, or with status 1 when it is stuck.
+    Example: `mimir work --role worker -j 4 -- codex exec --sandbox workspace-write -`
+    """
+    if sys.platform == "win32":
+        raise MimirError("mimir work needs Linux or macOS: use WSL.")
+    from mimir.runner.git.repository import Git
+    from mimir.runner.team import Team
+
+    flags = {"merge": merge, "branch": branch, "setup": setup, "check": check}
+    settings = WorkSettings.load(
+        None, jobs=jobs, timeout=timeout, budget=budget, **flags, **{role or "worker": command or None}
+    )
+    merging = in_git(Path.cwd()) if settings.merge is None else settings.merge
+    if not merging and (branch or setup):
+        raise Refused(
+            "--branch and --setup are for worktrees, which need a git repository and no --no-merge."
+        )
+    commands = _commands(settings, role, given=bool(command), check_given=bool(check))
+    repository = Git.around(Path.cwd()) if merging else None
+    session.client(uses_repository=True)
+
+    for label, found in (("worker", commands.worker), ("qc", commands.reviewer), ("check", commands.check)):
+        if found:
+            say(f"{label}: {one_line(str(found))}")
+    team = Team(commands, settings, repository, name, speciality, max_tasks)
+    with Display() as display:
+        summary = asyncio.run(team.run(session.settings(), display))
+    closing = "" if as_json else _closing(summary, display.steps, settings)
+    report(summary.dump() | {"steps": display.steps}, closing, as_json)
+    raise typer.Exit(_STATUSES[summary.stopped])
+
+
+def _commands(settings: WorkSettings, role: str | None, *, given: bool, check_given: bool) -> "Commands":
+    """A check reviews alone only where that was asked for, so that it never overtakes another run's reviewer."""
+    from mimir.runner.executor import Commands
+
+    both = role is None and (not given or (check_given and not settings.qc))
+    commands = Commands(
+        worker=_command(settings, "worker") if role != "qc" else None,
+        reviewer=_command(settings, "qc") if role == "qc" or both else None,
+        setup=_command(settings, "setup"),
+        check=_command(settings, "check"),
+        reviewing=(role == "qc" or both) and bool(settings.qc or settings.check),
+    )
+    if not (commands.worker or commands.reviewing):
+        wanted = {"worker": "worker", "qc": "qc or check", None: "worker and qc"}[role]
+        raise Refused(f"Give a command after --, or set {wanted} under [work] in {FILE_NAME}.")
+    return commands
+
+
+def _command(settings: WorkSettings, name: str) -> "Command | None":
+    """A command from mimir.toml runs in that file's folder, and any other in this one."""
+    from mimir.runner.agents.process import Command
+
+    file, line = nearest_file(), getattr(settings, name)
+    folder = file.parent if file and settings.origin(name) == str(file) else Path.cwd()
+    return Command.of(line, folder) if line else None
+
+
+def _closing(summary: Summary, steps: list[Step], settings: WorkSettings) -> str:
+    why = {"limit": "Stopped at --max-tasks", "interrupted": "Interrupted"}
+    lines = [f"{why.get(summary.stopped, f'The plan is {summary.stopped}')}: {tally(summary.progress)}."]
+    if summary.stopped == "stuck":
+        waiting = session.client().tasks(TaskFilter(status=Status.NEEDS_PM), first=_QUESTIONS_SHOWN)
+        lines += [
+            f"  {task.id}: {one_line(task.question, 500) or 'It needs the PM.'}" for task in waiting.items
+        ]
+        lines.append("`mimir why ID` says what a task waits for, and `mimir task retry ID` sends it on.")
+    if merged := sum(step.outcome is Outcome.MERGED for step in steps):
+        lines.append(f"This run merged {merged:,} into the branch {settings.branch}.")
+    return "\n".join(lines)

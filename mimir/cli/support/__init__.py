@@ -1,0 +1,1 @@
+"""What commands share: their client, their options and how they print."""

@@ -1,0 +1,1 @@
+"""The user's repository, and what `mimir init` finds and writes there."""

@@ -1,0 +1,1 @@
+"""The server that commands start and find in a home."""

@@ -1,0 +1,85 @@
+"""The tools that every role has for looking things up."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mimir.core.access.roles import AgentType
+from mimir.core.base.record import Id
+from mimir.core.briefings.briefing import DEFAULT_BUDGET
+from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
+from mimir.core.compositions.views import Level
+from mimir.core.text.formatting import one_line
+from mimir.core.text.llm_models import Tokens
+from mimir.core.work.search import SearchHit
+from mimir.core.work.tasks import Status, Task, TaskFilter
+from mimir.mcp.agents import Agent
+from mimir.mcp.tools.declaration import TEXT_TOKENS, listing, tool
+
+Budget = Annotated[Tokens, Field(description="Tokens")]
+
+
+@tool(AgentType.WORKER, AgentType.QC, read_only=True)
+async def brief(agent: Agent, task_id: Id, budget: Budget = DEFAULT_BUDGET) -> str:
+    """A task with its feedback, notes and the code it needs."""
+    return await _briefing(agent, task_id, agent.role, budget)
+
+
+@tool(AgentType.PM, name="brief", read_only=True)
+async def brief_as(
+    agent: Agent, task_id: Id, role: Literal["pm", "worker", "qc"] = "pm", budget: Budget = DEFAULT_BUDGET
+) -> str:
+    """A task with its notes, surroundings and code, exactly as a role gets it."""
+    return await _briefing(agent, task_id, AgentType(role), budget)
+
+
+@tool(*AgentType, read_only=True)
+async def read(
+    agent: Agent,
+    path: str | None = None,
+    note: str | None = None,
+    task: str | None = None,
+    part: TaskPart = TaskPart.DESCRIPTION,
+    symbol: str | None = None,
+    callers: bool = False,
+    level: Level = Level.FULL,
+    lines: Annotated[str | None, Field(description="Like 10-40")] = None,
+    column: int = 1,
+) -> str:
+    """`mimir read`: an indexed file, a note, a part of a task, or a symbol or its callers.
+    level sig gives signatures; def adds docstrings.
+    """
+    subject = {"path": path, "note": note, "task": task, "part": part, "symbol": symbol, "callers": callers}
+    extent = {"level": level, "column": column, "budget": TEXT_TOKENS // 2, **line_range(lines)}
+    request = ReadRequest.parse({**subject, **extent})
+    if not (note or task):
+        await agent.refresh()
+    return (await agent.client.read(request)).text
+
+
+@tool(*AgentType, read_only=True)
+async def search(agent: Agent, text: str, after: str | None = None) -> str:
+    """Find tasks and notes by their words."""
+    return await listing(lambda first: agent.client.search(text, first=min(first, 20), after=after), _hit)
+
+
+@tool(*AgentType, read_only=True)
+async def tasks(agent: Agent, status: Status | None = None, after: str | None = None) -> str:
+    """List tasks."""
+    wanted = TaskFilter(status=status)
+    return await listing(lambda first: agent.client.tasks(wanted, first=first, after=after), task_line)
+
+
+def task_line(task: Task) -> str:
+    state = "ready" if task.ready else f"{task.status} with {task.holder}" if task.holder else task.status
+    question = f" Asks: {one_line(task.question)}" if task.question else ""
+    return f"{task.id} [{state}, {task.priority}] {one_line(task.title)}{question}"
+
+
+async def _briefing(agent: Agent, task_id: str, role: AgentType, budget: int) -> str:
+    await agent.refresh()
+    return (await agent.client.task_briefing(task_id, role, min(budget, TEXT_TOKENS))).text
+
+
+def _hit(hit: SearchHit) -> str:
+    return f"{hit.kind} {hit.id}: {one_line(hit.title)} | {one_line(hit.excerpt)}"

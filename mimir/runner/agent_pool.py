@@ -1,0 +1,162 @@
+"""The agents that serve one stage: they claim its tasks, and see each lease to its end."""
+
+import asyncio
+import os
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import IO
+
+from mimir.core.base import limits
+from mimir.core.base.errors import Code, Refused, ServerError
+from mimir.core.work.tasks import Stage
+from mimir.core.work.workflow import Lease, Outcome
+from mimir.local.files import CannotWrite, private
+from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.process import Exit
+from mimir.runner.circuit_breaker import Brake
+from mimir.runner.git.repository import GitError
+from mimir.runner.jobs import Ending, Job, NeedsUser
+from mimir.runner.journal import Journal
+from mimir.runner.paths import Places
+from mimir.runner.reports import Observer, Step
+from mimir.runner.settings import WorkSettings
+from mimir.runner.waiting import briefly
+
+_STOPPED = "The runner stopped."
+_COMMANDS_PER_JOB = 3  # a set-up, the command itself, and time to spare
+
+
+@dataclass
+class Crew:
+    stage: Stage
+    agents: Sequence[Agent]
+    perform: Callable[[Job], Awaitable[Ending]]
+    settings: WorkSettings
+    places: Places
+    observer: Observer
+    speciality: str | None = None
+    claims_left: float = float("inf")
+    jobs: dict[Agent, Job] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        judging = self.stage is not Stage.WORK
+        self.brake = Brake(self.settings.quick, self.settings.pause, failing_is_a_verdict=judging)
+
+    async def next_job(self) -> Job | None:
+        """Claim a task, if an agent is free and may take one."""
+        agent = next((agent for agent in self.agents if agent not in self.jobs), None)
+        if agent is None or not self.claims_left or self.brake.seconds_left:
+            return None
+        await agent.sign_in(_COMMANDS_PER_JOB * self.settings.timeout)
+        claiming = asyncio.ensure_future(self._claim(agent))
+        try:
+            lease = await asyncio.shield(claiming)
+        except asyncio.CancelledError:  # the claim may be on its way
+            async with briefly():
+                if lease := await claiming:
+                    await agent.client.task_release(lease.task_id, lease.token, _STOPPED)
+            raise
+        if lease is None:
+            return None
+        self.claims_left -= 1
+        self.jobs[agent] = Job(agent, lease, self._open_log(lease), self.settings)
+        return self.jobs[agent]
+
+    def _open_log(self, lease: Lease) -> IO[bytes]:
+        log = self.places.log(lease.task_id, lease.attempt)
+        try:
+            log.parent.mkdir(parents=True, exist_ok=True)
+            return open(log, "wb", buffering=0, opener=private)
+        except OSError as error:
+            self.observer.notice(
+                f"The {lease.stage} of {lease.task_id} gets no log in {log}: {error.strerror}."
+            )
+            return open(os.devnull, "wb", buffering=0)  # noqa: PTH123
+
+    async def see_through(self, job: Job) -> None:
+        """Whatever interrupts a job, its task is given back at no cost."""
+        started = time.monotonic()
+        self.observer.started(job.agent.name, job.lease)
+        try:
+            with job.log, Journal(self.places.leases).holding(job.lease):
+                outcome, detail = await self._end(job)
+        except BaseException:
+            outcome, detail = Outcome.RELEASED, _STOPPED
+            async with briefly():
+                await job.give_back(detail).send()
+            raise
+        finally:
+            del self.jobs[job.agent]
+            self.observer.ended(
+                Step.of(job.agent.name, job.lease, outcome, detail, time.monotonic() - started)
+            )
+
+    async def _end(self, job: Job) -> tuple[Outcome, str]:
+        try:
+            ending = await self._sent(job, self._braked(job, await self._perform_while_leased(job)))
+        except Refused as refusal:
+            if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
+                raise
+            return Outcome.STOPPED, "Its lease was ended, or ran out."
+        return ending.outcome, ending.detail
+
+    async def _sent(self, job: Job, ending: Ending) -> Ending:
+        """A result that the server cannot take costs this attempt, and no more."""
+        try:
+            await ending.send()
+        except (ServerError, Refused) as error:
+            if isinstance(error, Refused) and error.code not in (Code.TOO_LARGE, Code.INVALID):
+                raise
+            ending = job.fail(f"Its result could not be stored. {error}")
+            with suppress(ServerError):  # then the lease runs out
+                await ending.send()
+        return ending
+
+    def _braked(self, job: Job, ending: Ending) -> Ending:
+        was_paused = self.brake.seconds_left
+        if not self.brake.excuses(job.lease.task_id, ending.failure):
+            return ending
+        if not was_paused:
+            self.observer.notice(
+                f"The {self.stage} command keeps failing at once, so it is paused for "
+                f"{self.brake.seconds_left:.0f} s. These failures cost no tries."
+            )
+        return job.give_back(ending.detail)
+
+    async def _perform_while_leased(self, job: Job) -> Ending:
+        """A refused heartbeat stops the work, and is raised."""
+        performing = asyncio.ensure_future(self._perform(job))
+        keeping = asyncio.ensure_future(job.keep_lease())
+        try:
+            await asyncio.wait([performing, keeping], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            performing.cancel()
+            keeping.cancel()
+            await asyncio.gather(performing, keeping, return_exceptions=True)
+        return (keeping if performing.cancelled() else performing).result()
+
+    async def _perform(self, job: Job) -> Ending:
+        try:
+            return await self.perform(job)
+        except NeedsUser as obstacle:
+            return job.ask(f"{obstacle} Then retry the task."[: limits.TITLE_CHARACTERS])
+        except (ServerError, GitError, CannotWrite, OSError) as error:
+            return job.fail(f"The runner failed. {error}", Exit(126, 0, "", str(error)))
+
+    async def _claim(self, agent: Agent) -> Lease | None:
+        """After a failure, other tasks go first: they show whether the command or the task is at fault."""
+        ids: list[str | None] = []
+        if suspects := self.brake.suspects:
+            ready = await agent.client.ready_tasks(stage=self.stage, role=self.speciality)
+            ids += sorted((task.id for task in ready.items), key=lambda id: suspects[id])
+        for id in [*ids, None]:
+            try:
+                return await agent.client.task_claim(
+                    id, stage=self.stage, role=self.speciality, lease_seconds=self.settings.lease
+                )
+            except Refused:
+                if id is None:
+                    raise
+        return None

@@ -1,0 +1,1 @@
+"""Takes a task's work from its worktree to the target branch."""

@@ -1,0 +1,111 @@
+"""Each task's branch, which holds its work as one commit on the target."""
+
+import re
+
+from mimir.core.base import limits
+from mimir.core.work.diffs import shorten_diff, split_diff
+from mimir.core.work.workflow import Change, Lease
+from mimir.runner.git.repository import Git, GitError, readable
+from mimir.runner.git.salvage import keep_commits
+from mimir.runner.git.target import Target, checkout_of
+from mimir.runner.git.worktrees import Worktree
+from mimir.runner.jobs import NeedsUser
+from mimir.runner.paths import safe_name
+
+_DIFF_CHARACTERS = 2 * limits.MB
+# Whatever the user's settings say, every file is listed, in the form that `git apply` reads.
+_PLAIN_DIFF = (
+    *("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--find-renames", "--submodule=short", "--ignore-submodules=none"),
+)
+
+
+class Branches:
+    def __init__(self, repository: Git, project: str, target: Target) -> None:
+        self.target = target
+        self._git = repository
+        self._project = project
+
+    def of(self, task_id: str) -> str:
+        return f"mimir-tasks/{safe_name(self._project)}/{safe_name(task_id)}"
+
+    def resume(self, worktree: Worktree, lease: Lease) -> list[str]:
+        """Check out the task's branch, moved onto the target's tip, and list the files left in conflict."""
+        git, branch, tip = self._git, self.of(lease.task_id), self.target.tip()
+        if elsewhere := checkout_of(git, branch):
+            raise NeedsUser(f"Its branch {branch} is checked out in {elsewhere}: switch that to another.")
+        (git.common / "refs/heads" / f"{branch}.lock").unlink(missing_ok=True)  # left by a killed git
+        earlier = git.commit(f"refs/heads/{branch}")
+        if earlier and lease.attempt == 1:  # a deleted task had this id
+            git("branch", "--force", f"{branch}--was-{earlier[:8]}", earlier)
+            earlier = None
+        if not earlier or git.holds(tip, earlier):
+            worktree.add(tip, branch)
+            return []
+        worktree.add(earlier)
+        conflicts = self._merge(worktree, self.target.ref)
+        worktree.git("add", "--update")
+        message = git("log", "-1", "--no-show-signature", "--format=%B", earlier, "--")
+        merged = filter(None, map(worktree.git.commit, ("HEAD", "MERGE_HEAD")))
+        moved = git.commit_tree(
+            worktree.git("write-tree"), [git("merge-base", self.target.tip(), *merged)], message
+        )
+        keep_commits(git, branch, [earlier], besides=f"refs/heads/{branch}")
+        worktree.put_on(branch, moved)
+        return sorted({*conflicts, *self.marked(moved)})
+
+    def marked(self, head: str) -> list[str]:
+        """The files that still hold the markers of a conflict with the target."""
+        ref = self.target.ref
+        marker = "^>{7} " + re.sub(r"[.+(){}|$]", r"[\g<0>]", ref)
+        return [
+            readable(it)
+            for it in self._git.paths("diff", "--name-only", f"-G{marker}", f"{ref}...{head}", "--")
+        ]
+
+    def change(self, task_id: str, base: str, head: str) -> tuple[Change, str]:
+        """What a commit adds to its base, and a line that sums it up."""
+        diff = readable(self._git("diff", *_PLAIN_DIFF, base, head, "--"))
+        diff = shorten_diff(diff and f"{diff}\n", _DIFF_CHARACTERS)
+        if len(diff) > limits.TEXT_CHARACTERS:
+            raise NeedsUser("It changes more files than a reviewer can be told of: split it.")
+        summary = self._git("diff", "--shortstat", base, head, "--").strip() or "no change"
+        return Change(base=base, head=head, branch=self.of(task_id), diff=diff), summary
+
+    def find(self, task_id: str, change: Change) -> str:
+        """A submission's head, provided that merging it would bring just the files that its diff shows."""
+        if not re.fullmatch(r"[0-9a-f]{7,64}", change.head) or not (head := self._git.commit(change.head)):
+            raise NeedsUser(f"Its commit {change.head} is not in {self._git.folder}: fetch it.")
+        base = self._git.attempt("merge-base", self.target.tip(), head)
+        if base == head:
+            return head
+        if base is None or base != self._git.commit(change.base):
+            raise NeedsUser(
+                f"It was built on commits that {self.target.name} lacks, and that no reviewer was shown: "
+                "give this run the --branch that the worker had, or send the task back to work."
+            )
+        true, _ = self.change(task_id, base, head)
+        if {it.path for it in split_diff(true.diff)} - {it.path for it in split_diff(change.diff)}:
+            raise NeedsUser("Its commit changes files that its diff leaves out: send it back to work.")
+        return head
+
+    def check_out_merged(self, worktree: Worktree, onto: str, head: str) -> list[str]:
+        """Check out what merging `head` would give, where no branch sees it, or list the files in conflict."""
+        worktree.add(onto)
+        return self._merge(worktree, head)
+
+    def retire(self, task_id: str) -> None:
+        """Delete a task's branch, if the target holds all of it and nobody has it checked out."""
+        branch = self.of(task_id)
+        if self._git.holds(self.target.ref, f"refs/heads/{branch}") and not checkout_of(self._git, branch):
+            self._git.attempt("update-ref", "-d", f"refs/heads/{branch}")
+
+    def _merge(self, worktree: Worktree, other: str) -> list[str]:
+        plainly = ("--quiet", "--commit", "--ff", "--no-squash", "--no-log", "--no-gpg-sign", "--no-edit")
+        try:
+            worktree.git("merge", *plainly, other)
+        except GitError as error:
+            if not (conflicts := worktree.git.paths("diff", "--name-only", "--diff-filter=U")):
+                raise NeedsUser(f"Its branch and {self.target.name} cannot be merged. {error}") from None
+            return [readable(path) for path in conflicts]
+        return []

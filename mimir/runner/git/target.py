@@ -1,0 +1,113 @@
+"""The branch that work is merged into. Only a merge and the user move it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from itertools import takewhile
+from pathlib import Path
+
+from mimir.core.access.keys import digest
+from mimir.core.base.errors import MimirError, Refused
+from mimir.local.files import exclusive
+from mimir.runner.git.repository import Git, GitError
+from mimir.runner.jobs import NeedsUser
+
+_MOVES_READ = 1_000
+
+
+class Target:
+    def __init__(self, repository: Git, name: str, warn: Callable[[str], None]) -> None:
+        self.name = name
+        self.ref = f"refs/heads/{name}"
+        self._git = repository
+        self._warn = warn
+
+    def create(self) -> None:
+        """Start it at HEAD, unless it exists."""
+        if self._git.attempt("check-ref-format", "--branch", self.name) != self.name:
+            raise Refused(f"{self.name!r} cannot name a git branch.")
+        with changing(self._git):
+            if not self._git.commit(self.ref):
+                if not self._git.commit("HEAD"):
+                    raise Refused(
+                        "This repository has no commit to start from: make one first, or add --no-merge."
+                    )
+                self._git("branch", "--no-track", self.name, "HEAD")
+
+    def tip(self) -> str:
+        """Where it stands, once any move that an agent made has been undone."""
+        git = self._git
+        with changing(git):
+            if not (tip := git.commit(self.ref)):
+                raise MimirError(f"The branch {self.name} was deleted during the run.")
+            movers = git(
+                "log",
+                "--walk-reflogs",
+                f"-{_MOVES_READ}",
+                "--no-show-signature",
+                "--format=%gn",
+                self.ref,
+                "--",
+            )
+            by_agents = list(takewhile(lambda name: name.endswith(agent_mark(git)), movers.splitlines()))
+            if not by_agents or (before := git.commit(f"{self.ref}@{{{len(by_agents)}}}")) in (None, tip):
+                return tip
+            assert before
+            kept = f"refs/mimir/kept/off-target/{tip[:10]}"
+            git("update-ref", kept, tip)
+            git("update-ref", "-m", "mimir: undo an agent's move", self.ref, before, tip)
+        self._warn(
+            f"An agent moved {self.name}, so it was put back. What it had put there is kept as {kept}."
+        )
+        return before
+
+    def lacks_head(self) -> bool:
+        """Whether the user has committed something that the agents will not see."""
+        return not self._git.holds(self.tip(), "HEAD")
+
+    def merged_as(self, head: str) -> str | None:
+        """The commit that brought `head` in, if one has."""
+        if not self._git.holds(tip := self.tip(), head):
+            return None
+        merges = self._git("rev-list", "--first-parent", "--parents", f"{head}..{tip}", "--")
+        return next((line.split()[0] for line in merges.splitlines() if head in line.split()[2:]), head)
+
+    def advance(self, old: str, new: str) -> None:
+        """Move it forward in one step, unless somebody else has moved it first."""
+        rebases = ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
+        if any(
+            it.read_text().strip() == self.ref for place in rebases for it in self._git.common.glob(place)
+        ):
+            raise NeedsUser(f"{self.name} is being rebased: finish that.")
+        checkout = checkout_of(self._git, self.name)
+        try:
+            if checkout is None:
+                self._git("update-ref", "-m", "mimir: merge", self.ref, new, old)
+            elif self.tip() == old:
+                # Its files must move with it. Git refuses rather than overwrite anything uncommitted.
+                self._git.at(checkout)(
+                    "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", new
+                )
+        except GitError as error:
+            if self._git.commit(self.ref) == old:
+                where = f", which is checked out in {checkout}," if checkout else ""
+                raise NeedsUser(f"{self.name}{where} cannot take the merge. {error}") from None
+
+
+def agent_mark(repository: Git) -> str:
+    """Ends the committer's name that commands are given. Git's reflog then tells their moves from the user's."""
+    return f"(Mimir {digest(str(repository.common))[:6]})"
+
+
+def checkout_of(repository: Git, branch: str) -> Path | None:
+    """Where a branch is checked out, if anywhere."""
+    with changing(repository):
+        listed = repository("worktree", "list", "--porcelain")
+    for entry in (block.splitlines() for block in listed.split("\n\n")):
+        if f"branch refs/heads/{branch}" in entry:
+            return Path(entry[0].removeprefix("worktree "))
+    return None
+
+
+def changing(repository: Git) -> AbstractContextManager[None]:
+    """Git can trip over a worktree that another git is half-way through adding or removing."""
+    return exclusive(repository.common, "mimir-worktrees")

@@ -12,9 +12,9 @@ from hypothesis import HealthCheck, settings
 
 from mimir import Client, NewTask
 from mimir.core.base.settings import Settings
-from tests.servers import ADMIN_KEY, Server
+from tests.support.servers import ADMIN_KEY, Server
 
-pytest_plugins = ["tests.neo4j_fixture", "tests.browser_fixture"]
+pytest_plugins = ["tests.neo4j_fixture", "tests.support.browser_fixture"]
 
 # The tests start hundreds of commands, which would each compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

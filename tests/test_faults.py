@@ -9,7 +9,7 @@ import pytest
 from mimir import Client, NewTask, Unavailable
 from mimir.local.neo4j.database import LocalDatabase
 from tests import chaos
-from tests.servers import ADMIN_KEY, Server
+from tests.support.servers import ADMIN_KEY, Server
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from graphql import build_client_schema, get_introspection_query, parse, validat
 
 from mimir.core.base import limits
 from tests.generate import ROOT
-from tests.servers import ADMIN_KEY
+from tests.support.servers import ADMIN_KEY
 
 
 @pytest.fixture

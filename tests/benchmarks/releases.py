@@ -5,7 +5,7 @@ import importlib.util
 import os
 from pathlib import Path
 
-from tests.servers import SHARED
+from tests.support.servers import SHARED
 
 
 def arguments(description):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.chats import as_anthropic, lines, rounds, say
+from tests.support.chats import as_anthropic, lines, rounds, say
 
 MESSAGES = [say("user", "Fix the café's page."), *rounds(30)]
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mimir.core.base.settings import Settings
-from tests.trees import write
+from tests.support.trees import write
 
 
 def test_from_a_task_to_a_valid_context(cli, tmp_path, admin):

@@ -7,7 +7,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
 from mimir import ContextWindow, Refused
-from tests.chats import call_and_result_ids, calling, lines, result, rounds, say
+from tests.support.chats import call_and_result_ids, calling, lines, result, rounds, say
 
 START = [say("system", "Be careful."), say("user", "Fix the login page.")]
 

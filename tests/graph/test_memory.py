@@ -6,7 +6,7 @@ import pytest
 
 from mimir import AsyncClient, Recall, Refused, Verdict
 from mimir.core.text.tokens import count_tokens
-from tests.chats import say
+from tests.support.chats import say
 
 PROJECT = ["pm", "worker", "qc"]
 

@@ -14,7 +14,7 @@ from mimir.core.base.errors import Refused
 from mimir.core.base.settings import Settings
 from mimir.runner.paths import Places
 from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, pids_in, steps
-from tests.servers import ADMIN_KEY, FlakyProxy, Server
+from tests.support.servers import ADMIN_KEY, FlakyProxy, Server
 
 # A shell with a child, and a grandchild in a session of its own.
 FAMILY = f"""sleep 600 & echo $$ $! >> "$OUT/pids"

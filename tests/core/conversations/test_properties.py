@@ -10,7 +10,7 @@ from mimir import ContextWindow
 from mimir.core.base.errors import Code, Refused
 from mimir.core.conversations.records import Trigger
 from mimir.core.conversations.settings import Strategy
-from tests.chats import SHAPES, call_and_result_ids, calling, result, say
+from tests.support.chats import SHAPES, call_and_result_ids, calling, result, say
 
 PIECES = ["word ", "\n", "## Plan\n", "ValueError: bad\n", "TODO: test\n", "日本語", "<|endoftext|>", "🙂"]
 texts = st.builds(

@@ -12,7 +12,7 @@ from mimir.core.base.errors import Refused
 from mimir.core.conversations import counting
 from mimir.core.conversations.settings import Strategy
 from mimir.core.text.tokens import count_tokens
-from tests.chats import SHAPES, call_and_result_ids, calling, lines, result, rounds, say
+from tests.support.chats import SHAPES, call_and_result_ids, calling, lines, result, rounds, say
 
 GOAL = say("user", "Fix the login page.")
 IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "iVBO" * 5_000}}

@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 
 from mimir import ContextWindow, Recall
 from mimir.core.text.tokens import count_tokens
-from tests.chats import calling, result, say
+from tests.support.chats import calling, result, say
 
 
 def giving(*items):

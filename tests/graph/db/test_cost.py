@@ -9,7 +9,7 @@ import pytest
 from mimir import Client, ContextOptions, NewNote, NotePatch
 from mimir.graph.db.statements import statement
 from tests.benchmarks import plans
-from tests.servers import ADMIN_KEY
+from tests.support.servers import ADMIN_KEY
 
 CONTEXT = {"maxNodes": 200, **ContextOptions().dump()}
 CLAIM = {

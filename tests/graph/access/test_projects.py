@@ -6,7 +6,7 @@ import pytest
 from mimir import MimirError, NewNote, ProjectPatch, ProjectSettings
 from mimir.graph.db import migrations
 from mimir.graph.db.connection import Database
-from tests.helpers import ids, refused
+from tests.support.helpers import ids, refused
 
 
 def test_a_project_is_made_changed_and_listed(admin, pm, project):

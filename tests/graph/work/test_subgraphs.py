@@ -1,5 +1,5 @@
 from mimir import Link, NewNote, NewSubgraph, NodeRef, NotePatch, SubgraphPatch
-from tests.helpers import ids, refused
+from tests.support.helpers import ids, refused
 
 
 def test_notes_are_shared_by_tasks_and_reach_subtasks(pm, add):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mimir.core.code.outline import Lines
 from mimir.core.compositions.anchors import follow, marks, place
-from tests.core.documents import CART, document
+from tests.support.documents import CART, document
 
 TOTAL, SUMS, FIRST_RETURN = Lines(9, 13), Lines(11, 12), Lines(17, 17)
 CLEAR = "    def clear(self):\n        self.items = []\n        return None\n\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from mimir import NewNote, NewTask, TaskPatch
-from tests.helpers import ids
+from tests.support.helpers import ids
 
 
 def test_search_finds_parts_of_identifiers_and_ranks_titles_first(pm, worker, add):

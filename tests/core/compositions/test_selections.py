@@ -6,7 +6,7 @@ from mimir.core.compositions.composition import CompositionChange, Selection, Vi
 from mimir.core.compositions.presets import ViewPreset
 from mimir.core.compositions.views import Level
 from mimir.core.text.tokens import count_tokens
-from tests.core.documents import CART, document
+from tests.support.documents import CART, document
 
 FILES = {"cart.py": document(), "shop/basket.py": document("import os\n" + CART, "shop/basket.py")}
 SUMS = {"startLine": 11, "endLine": 12, "tag": "bug", "comment": "Rounds\ntoo early"}

@@ -3,7 +3,7 @@
 import pytest
 
 from mimir import Change, NewTask, Proposal, TaskPatch, Verdict
-from tests.helpers import refused
+from tests.support.helpers import refused
 
 SECRET = "ghp_" + "q7Zt4LmB9xKc2VwR8nYd5HsJ3fPa6GuE1oTi0"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mimir import Indexer
-from tests.trees import write
+from tests.support.trees import write
 
 SHOP = {
     "shop/cart.py": """class Cart:

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from mimir import Link, NewNote, NewTask, Operation, Refused, TaskFilter, TaskPatch
-from tests.helpers import at_once, ids, refused
+from tests.support.helpers import at_once, ids, refused
 
 
 def test_a_task_comes_back_as_it_was_written(pm, add):

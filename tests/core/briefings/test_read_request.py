@@ -8,7 +8,7 @@ from mimir.core.base.errors import Refused
 from mimir.core.briefings.read_request import ReadRequest, read
 from mimir.core.compositions.views import Document
 from mimir.core.text.tokens import count_tokens
-from tests.core.documents import document
+from tests.support.documents import document
 
 NOTE = Document(
     "Payments", "# Cards\n\nWe take cards.\n\nFees vary.\n\n## Refunds\n\nIn a week.\n\nOr two.\n"

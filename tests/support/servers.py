@@ -14,7 +14,7 @@ import httpx
 from mimir.local.process import free_ports
 
 ADMIN_KEY = "mimir_admin_key_of_the_tests"
-SHARED = Path(__file__).parents[2] / "shared"
+SHARED = Path(__file__).parents[3] / "shared"
 
 
 class Server:

@@ -8,7 +8,7 @@ from mimir import Change, Client, ErrorContext, Lease, NewTask, ProjectPatch, Pr
 from mimir.core.base import limits
 from mimir.core.work.tasks import Stage, Task
 from mimir.core.work.workflow import abandoned
-from tests.helpers import at_once, ids, refused
+from tests.support.helpers import at_once, ids, refused
 
 REJECTION = Verdict(
     passed=False, score=40, feedback="No tests", issues=["untested"], required_fixes=["add tests"]

@@ -15,7 +15,7 @@ from mimir.core.contexts.scopes import NoteText, QCContext, WorkerContext
 from mimir.core.text.llm_models import resolve_budget
 from mimir.core.text.tokens import count_tokens
 from mimir.core.work.workflow import Change
-from tests.core.documents import CART, document
+from tests.support.documents import CART, document
 
 TASK = WorkerContext(task_id="7", title="Round the total", requirements="Round half up.", max_retries=2)
 RETRY = {

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from mimir import Verdict
-from tests.helpers import refused
 from tests.runner.watching import PASS, REJECT, merges
+from tests.support.helpers import refused
 
 WRITE = 'echo "$MIMIR_TASK_ID" >> "$MIMIR_TASK_ID.txt"'
 LANDED = [("a", "work", "submitted"), ("a", "review", "passed"), ("a", "merge", "merged")]

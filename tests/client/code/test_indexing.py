@@ -9,7 +9,7 @@ import pytest
 from mimir import Client, Indexer, Patterns, Refused, WhitelistPatch
 from mimir.core.code.index import Upload
 from mimir.core.code.parsing import parse
-from tests.trees import commit, git, indexed, write
+from tests.support.trees import commit, git, indexed, write
 
 APP = {
     "app/__init__.py": "",

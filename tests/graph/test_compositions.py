@@ -4,7 +4,7 @@ import pytest
 
 from mimir import CompositionChange, Indexer, Owner, ProjectPatch, ReadRequest, Refused, ViewPreset
 from mimir.core.text.tokens import count_tokens
-from tests.core.documents import CART
+from tests.support.documents import CART
 
 CHECKOUT = "from cart import Cart\n\n\ndef charge(cart: Cart):\n    return gateway.pay(cart.total())\n"
 SUMS = {"path": "cart.py", "base": "name", "slices": [{"startLine": 11, "endLine": 12, "tag": "bug"}]}

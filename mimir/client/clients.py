@@ -10,7 +10,7 @@ from mimir.client.memory.operations import MemoryOperations
 from mimir.client.transport.senders import AsyncSender, Sender
 from mimir.client.work.files import FileOperations
 from mimir.client.work.notes import NoteOperations
-from mimir.client.work.pm_actions import SteeringOperations
+from mimir.client.work.pm_actions import PMOperations
 from mimir.client.work.subgraphs import SubgraphOperations
 from mimir.client.work.tasks import TaskOperations
 from mimir.client.work.workflow import WorkflowOperations
@@ -26,7 +26,7 @@ class _Operations(
     MemoryOperations,
     NoteOperations,
     ProjectOperations,
-    SteeringOperations,
+    PMOperations,
     SubgraphOperations,
     TaskOperations,
     WorkflowOperations,

@@ -15,7 +15,7 @@ from mimir.demo.sample import PROJECT
 from mimir.runner.agents.process import Command
 from mimir.runner.executor import Commands
 from mimir.runner.git.repository import Git
-from mimir.runner.paths import Places
+from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
 from mimir.runner.team import Team
@@ -30,7 +30,7 @@ def new_repository(admin: Client) -> Path:
     """It sits among the project's logs and worktrees, and the last demo's are thrown away with it."""
     if not shutil.which("git"):
         raise MimirError("The rest of the demo needs git, which is not on the PATH.")
-    root = Places.of(admin.settings, PROJECT).root
+    root = ProjectPaths.of(admin.settings, PROJECT).root
     shutil.rmtree(root, ignore_errors=True)
     folder = root / "tally"
     for name, text in _FILES.items():

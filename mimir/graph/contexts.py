@@ -22,7 +22,7 @@ class _Measured(NamedTuple):
     baseline: Baseline
 
 
-def eyes(graph: Graph, agent_type: AgentType | None) -> AgentType:
+def resolve_view(graph: Graph, agent_type: AgentType | None) -> AgentType:
     """The view to use. A PM may look through any role's eyes, and the others only through their own."""
     own = graph.caller.role.agent_type
     if agent_type not in (None, own) and own is not AgentType.PM:
@@ -34,7 +34,7 @@ def eyes(graph: Graph, agent_type: AgentType | None) -> AgentType:
 async def get(
     graph: Graph, task_id: str, agent_type: AgentType | None, options: ContextOptions
 ) -> TaskContext:
-    return (await _one(graph, task_id, eyes(graph, agent_type), options)).view
+    return (await _one(graph, task_id, resolve_view(graph, agent_type), options)).view
 
 
 async def validate(graph: Graph, task_id: str, options: ContextOptions, target: float) -> Validation:

@@ -15,26 +15,26 @@ from mimir.core.work.workflow import Lease, Outcome
 from mimir.local.files import CannotWrite, private
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Exit
-from mimir.runner.circuit_breaker import Brake
+from mimir.runner.circuit_breaker import CircuitBreaker
 from mimir.runner.git.repository import GitError
 from mimir.runner.jobs import Ending, Job, NeedsUser
 from mimir.runner.journal import Journal
-from mimir.runner.paths import Places
+from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Step
 from mimir.runner.settings import WorkSettings
-from mimir.runner.waiting import briefly
+from mimir.runner.waiting import best_effort
 
 _STOPPED = "The runner stopped."
 _COMMANDS_PER_JOB = 3  # a set-up, the command itself, and time to spare
 
 
 @dataclass
-class Crew:
+class AgentPool:
     stage: Stage
     agents: Sequence[Agent]
     perform: Callable[[Job], Awaitable[Ending]]
     settings: WorkSettings
-    places: Places
+    paths: ProjectPaths
     observer: Observer
     speciality: str | None = None
     claims_left: float = float("inf")
@@ -42,19 +42,19 @@ class Crew:
 
     def __post_init__(self) -> None:
         judging = self.stage is not Stage.WORK
-        self.brake = Brake(self.settings.quick, self.settings.pause, failing_is_a_verdict=judging)
+        self.breaker = CircuitBreaker(self.settings.quick, self.settings.pause, failing_is_a_verdict=judging)
 
     async def next_job(self) -> Job | None:
         """Claim a task, if an agent is free and may take one."""
         agent = next((agent for agent in self.agents if agent not in self.jobs), None)
-        if agent is None or not self.claims_left or self.brake.seconds_left:
+        if agent is None or not self.claims_left or self.breaker.seconds_left:
             return None
         await agent.sign_in(_COMMANDS_PER_JOB * self.settings.timeout)
         claiming = asyncio.ensure_future(self._claim(agent))
         try:
             lease = await asyncio.shield(claiming)
         except asyncio.CancelledError:  # the claim may be on its way
-            async with briefly():
+            async with best_effort():
                 if lease := await claiming:
                     await agent.client.task_release(lease.task_id, lease.token, _STOPPED)
             raise
@@ -65,7 +65,7 @@ class Crew:
         return self.jobs[agent]
 
     def _open_log(self, lease: Lease) -> IO[bytes]:
-        log = self.places.log(lease.task_id, lease.attempt)
+        log = self.paths.log(lease.task_id, lease.attempt)
         try:
             log.parent.mkdir(parents=True, exist_ok=True)
             return open(log, "wb", buffering=0, opener=private)
@@ -75,16 +75,16 @@ class Crew:
             )
             return open(os.devnull, "wb", buffering=0)  # noqa: PTH123
 
-    async def see_through(self, job: Job) -> None:
+    async def run_job(self, job: Job) -> None:
         """Whatever interrupts a job, its task is given back at no cost."""
         started = time.monotonic()
         self.observer.started(job.agent.name, job.lease)
         try:
-            with job.log, Journal(self.places.leases).holding(job.lease):
+            with job.log, Journal(self.paths.leases).holding(job.lease):
                 outcome, detail = await self._end(job)
         except BaseException:
             outcome, detail = Outcome.RELEASED, _STOPPED
-            async with briefly():
+            async with best_effort():
                 await job.give_back(detail).send()
             raise
         finally:
@@ -95,7 +95,7 @@ class Crew:
 
     async def _end(self, job: Job) -> tuple[Outcome, str]:
         try:
-            ending = await self._sent(job, self._braked(job, await self._perform_while_leased(job)))
+            ending = await self._sent(job, self._through_breaker(job, await self._perform_while_leased(job)))
         except Refused as refusal:
             if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
                 raise
@@ -114,14 +114,14 @@ class Crew:
                 await ending.send()
         return ending
 
-    def _braked(self, job: Job, ending: Ending) -> Ending:
-        was_paused = self.brake.seconds_left
-        if not self.brake.excuses(job.lease.task_id, ending.failure):
+    def _through_breaker(self, job: Job, ending: Ending) -> Ending:
+        was_paused = self.breaker.seconds_left
+        if not self.breaker.blames_command(job.lease.task_id, ending.failure):
             return ending
         if not was_paused:
             self.observer.notice(
                 f"The {self.stage} command keeps failing at once, so it is paused for "
-                f"{self.brake.seconds_left:.0f} s. These failures cost no tries."
+                f"{self.breaker.seconds_left:.0f} s. These failures cost no tries."
             )
         return job.give_back(ending.detail)
 
@@ -148,7 +148,7 @@ class Crew:
     async def _claim(self, agent: Agent) -> Lease | None:
         """After a failure, other tasks go first: they show whether the command or the task is at fault."""
         ids: list[str | None] = []
-        if suspects := self.brake.suspects:
+        if suspects := self.breaker.suspects:
             ready = await agent.client.ready_tasks(stage=self.stage, role=self.speciality)
             ids += sorted((task.id for task in ready.items), key=lambda id: suspects[id])
         for id in [*ids, None]:

@@ -19,7 +19,7 @@ def _ran_well(ended: Exit) -> bool:
     return ended.ok and not _ACCOUNT.search(ended.last_words)
 
 
-class Brake:
+class CircuitBreaker:
     """Counts the failures in a row that came at once. From the third on they can cause a pause, and cost no try."""
 
     def __init__(self, quick: float, first_pause: float, *, failing_is_a_verdict: bool) -> None:
@@ -34,7 +34,7 @@ class Brake:
     def seconds_left(self) -> float:
         return max(0, self._until - time.monotonic())
 
-    def excuses(self, task_id: str, failure: Exit | None) -> bool:
+    def blames_command(self, task_id: str, failure: Exit | None) -> bool:
         """Take note of how an attempt ended, and say whether the command is to blame rather than the task."""
         if failure is None or failure.status is None or failure.seconds >= self._quick or _ran_well(failure):
             self._release()

@@ -8,11 +8,11 @@ from contextlib import suppress
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused, ServerError, Unavailable
 from mimir.core.work.workflow import PlanState, Progress
-from mimir.runner.agent_pool import Crew
-from mimir.runner.executor import Bench
+from mimir.runner.agent_pool import AgentPool
+from mimir.runner.executor import Executor
 from mimir.runner.journal import Journal
 from mimir.runner.reports import Observer, Summary
-from mimir.runner.waiting import briefly, until
+from mimir.runner.waiting import best_effort, until
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IDLE_SECONDS = 15
@@ -21,14 +21,19 @@ _MOST_ERRORS = 10  # of the server's in a row, before a run with nothing in hand
 
 class Dispatcher:
     def __init__(
-        self, owner: AsyncClient, crews: Sequence[Crew], bench: Bench, journal: Journal, observer: Observer
+        self,
+        owner: AsyncClient,
+        pools: Sequence[AgentPool],
+        executor: Executor,
+        journal: Journal,
+        observer: Observer,
     ) -> None:
         self._owner = owner
-        self._crews = crews
-        self._bench = bench
+        self._pools = pools
+        self._executor = executor
         self._journal = journal
         self._observer = observer
-        self._news = asyncio.Event()
+        self._wake = asyncio.Event()
         self._tasks: set[asyncio.Future[None]] = set()
 
     async def run(self) -> Summary:
@@ -54,7 +59,7 @@ class Dispatcher:
     async def _dispatch(self) -> Summary:
         errors = 0
         while True:
-            self._news.clear()
+            self._wake.clear()
             for done in [task for task in self._tasks if task.done()]:
                 self._tasks.remove(done)
                 done.result()
@@ -62,23 +67,23 @@ class Dispatcher:
                 busy, errors = await self._hand_out(), 0
             except ServerError as error:
                 errors += 1
-                if errors >= _MOST_ERRORS and not any(crew.jobs for crew in self._crews):
+                if errors >= _MOST_ERRORS and not any(pool.jobs for pool in self._pools):
                     raise
                 self._observer.notice(f"{error} Trying again.")
                 await asyncio.sleep(min(errors, _IDLE_SECONDS))
                 continue
             if not busy and (summary := self._conclusion(self._progress)):
                 return summary
-            pauses = (crew.brake.seconds_left for crew in self._crews)
-            await until(self._news, min([_IDLE_SECONDS, *filter(None, pauses)]))
+            pauses = (pool.breaker.seconds_left for pool in self._pools)
+            await until(self._wake, min([_IDLE_SECONDS, *filter(None, pauses)]))
 
     async def _hand_out(self) -> bool:
         """Give each free agent a task, and say whether any agent is busy."""
-        busy = any(crew.jobs for crew in self._crews)  # before tidying and claiming: one may end meanwhile
+        busy = any(pool.jobs for pool in self._pools)  # before tidying and claiming: one may end meanwhile
         await self._recover()
-        for crew in self._crews:
-            while job := await crew.next_job():
-                self._start(asyncio.ensure_future(crew.see_through(job)))
+        for pool in self._pools:
+            while job := await pool.next_job():
+                self._start(asyncio.ensure_future(pool.run_job(job)))
                 busy = True
         self._progress = await self._owner.progress()
         self._observer.counted(self._progress)
@@ -87,16 +92,16 @@ class Dispatcher:
     def _conclusion(self, progress: Progress) -> Summary | None:
         if progress.state is not PlanState.WORKING and not progress.awaiting_approval:
             return Summary(stopped=progress.state.value, progress=progress)
-        if not all(crew.claims_left for crew in self._crews):
+        if not all(pool.claims_left for pool in self._pools):
             return Summary(stopped="limit", progress=progress)
         return None
 
     def _start(self, task: asyncio.Future[None]) -> None:
         self._tasks.add(task)
-        task.add_done_callback(lambda _: self._news.set())
+        task.add_done_callback(lambda _: self._wake.set())
 
     async def _recover(self) -> None:
-        await self._bench.tidy(self._owner)
+        await self._executor.tidy(self._owner)
         for lease in self._journal.orphans():
             with suppress(Refused):  # it has ended since
                 await self._owner.task_release(lease.task_id, lease.token, "Its runner was killed.")
@@ -118,18 +123,18 @@ class Dispatcher:
                     self._observer.notice("The server is back.")
                 away, cursor = False, feed.cursor
                 changed = {event.task_id for event in feed.items if not event.kind.endswith("claimed")}
-                for job in (job for crew in self._crews for job in crew.jobs.values()):
+                for job in (job for pool in self._pools for job in pool.jobs.values()):
                     if job.lease.task_id in changed:
-                        job.doubt.set()
+                        job.check_lease.set()
                 if feed.items:
-                    self._news.set()
+                    self._wake.set()
 
     async def _stop(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        async with briefly():
-            await self._bench.tidy(self._owner)
-        async with briefly():
-            await asyncio.gather(*(agent.sign_out() for crew in self._crews for agent in crew.agents))
+        async with best_effort():
+            await self._executor.tidy(self._owner)
+        async with best_effort():
+            await asyncio.gather(*(agent.sign_out() for pool in self._pools for agent in pool.agents))
             self._progress = await self._owner.progress()

@@ -41,7 +41,7 @@ class Prompt(NamedTuple):
     prose: str  # its parts that are not code, which for a reviewer hold what a worker may not read
 
 
-class Bench:
+class Executor:
     def __init__(
         self,
         settings: WorkSettings,

@@ -10,7 +10,7 @@ from mimir.core.base.errors import MimirError, Refused, Unavailable
 from mimir.core.base.settings import Settings
 from mimir.runner.git.target import Target
 from mimir.runner.git.worktrees import Worktree, Worktrees
-from mimir.runner.waiting import locked, whole
+from mimir.runner.waiting import locked, run_shielded
 
 
 class Index:
@@ -23,7 +23,7 @@ class Index:
         """The index is up to date inside this block."""
         while True:
             with suppress(Unavailable):
-                await whole(self._refresh)
+                await run_shielded(self._refresh)
                 break
             await asyncio.sleep(1)
         yield
@@ -56,9 +56,9 @@ class BranchIndex(Index):
         """The index goes back to the user's own checkout."""
         async with locked(self._checkout.lock):
             if self._checkout.path.exists():
-                await whole(self._checkout.clear)
+                await run_shielded(self._checkout.clear)
                 with suppress(MimirError):  # the next scan finds the checkout gone, and does the same
-                    await whole(self._indexer.follow, None)
+                    await run_shielded(self._indexer.follow, None)
         await super().aclose()
 
     def _refresh(self) -> None:

@@ -36,7 +36,7 @@ class Job:
         self.agent = agent
         self.lease = lease
         self.client = agent.client
-        self.doubt = asyncio.Event()  # set when something has happened that may have ended the lease
+        self.check_lease = asyncio.Event()  # set when something has happened that may have ended the lease
         self.log = log
         self._settings = settings
         self._held = (lease.task_id, lease.token)
@@ -44,8 +44,8 @@ class Job:
     async def keep_lease(self) -> NoReturn:
         """Renew the lease until that is refused."""
         while True:
-            await until(self.doubt, self._settings.lease / 3)
-            self.doubt.clear()
+            await until(self.check_lease, self._settings.lease / 3)
+            self.check_lease.clear()
             with suppress(ServerError):  # two more are due before the lease runs out
                 await self.client.task_heartbeat(*self._held)
 

@@ -18,7 +18,7 @@ def safe_name(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Places:
+class ProjectPaths:
     root: Path
 
     @classmethod

@@ -2,12 +2,12 @@
 
 from typing import Literal, Protocol, Self
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease, Outcome, Progress
 
 
-class Step(Model):
+class Step(Record):
     """One lease that the run held."""
 
     task_id: str
@@ -25,7 +25,7 @@ class Step(Model):
         return cls(**held, agent=agent, outcome=outcome, detail=detail, seconds=round(seconds, 2))
 
 
-class Summary(Model):
+class Summary(Record):
     """Why a run stopped, and where the plan stood."""
 
     stopped: Literal["finished", "stuck", "limit", "interrupted"]

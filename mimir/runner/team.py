@@ -14,24 +14,24 @@ from mimir.core.access.roles import PLANNERS, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.core.work.tasks import Stage
-from mimir.runner.agent_pool import Crew
+from mimir.runner.agent_pool import AgentPool
 from mimir.runner.agents.agent import Agent
 from mimir.runner.dispatcher import Dispatcher
-from mimir.runner.executor import Bench, Commands
+from mimir.runner.executor import Commands, Executor
 from mimir.runner.git.branches import Branches
 from mimir.runner.git.repository import Git
 from mimir.runner.git.target import Target
-from mimir.runner.git.worktree_executor import GitBench
+from mimir.runner.git.worktree_executor import WorktreeExecutor
 from mimir.runner.git.worktrees import Worktrees
 from mimir.runner.index_refresh import BranchIndex, Index
 from mimir.runner.jobs import Ending, Job
 from mimir.runner.journal import Journal
-from mimir.runner.paths import Places
+from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings
 
 
-class _Duty(NamedTuple):
+class _Assignment(NamedTuple):
     stage: Stage
     role: Role
     names: list[str]
@@ -52,37 +52,39 @@ class Team:
     async def run(self, connection: Settings, observer: Observer) -> Summary:
         async with AsyncClient(settings=connection) as client:  # it gives up soon, in case of a wrong address
             given, project = await client.me(), await client.project()
-        places = Places.of(connection, project.id)
+        paths = ProjectPaths.of(connection, project.id)
         try:
-            journal = Journal(places.leases)
-            bench = self._bench(connection, project, places, observer)
+            journal = Journal(paths.leases)
+            executor = self._executor(connection, project, paths, observer)
             connection = connection.model_copy(update={"project": project.id})
             async with (
-                aclosing(bench.index),
+                aclosing(executor.index),
                 AsyncClient(settings=connection, retry_seconds=math.inf) as owner,
             ):
-                crews = [
-                    Crew(
-                        duty.stage,
-                        self._agents(duty, owner, given),
-                        duty.perform,
+                pools = [
+                    AgentPool(
+                        assignment.stage,
+                        self._agents(assignment, owner, given),
+                        assignment.perform,
                         self.settings,
-                        places,
+                        paths,
                         observer,
                         self.speciality,
                     )
-                    for duty in self._duties(bench, project.review)
+                    for assignment in self._assignments(executor, project.review)
                 ]
-                crews[0].claims_left = self.max_tasks or math.inf
-                return await Dispatcher(owner, crews, bench, journal, observer).run()
+                pools[0].claims_left = self.max_tasks or math.inf
+                return await Dispatcher(owner, pools, executor, journal, observer).run()
         except OSError as error:
-            raise MimirError(f"Cannot use {error.filename or places.root}: {error.strerror}.") from None
+            raise MimirError(f"Cannot use {error.filename or paths.root}: {error.strerror}.") from None
 
-    def _bench(self, connection: Settings, project: Project, places: Places, observer: Observer) -> Bench:
+    def _executor(
+        self, connection: Settings, project: Project, paths: ProjectPaths, observer: Observer
+    ) -> Executor:
         settings, warn, repository = self.settings, observer.notice, self.repository
         if repository is None:
-            return Bench(settings, self.commands, Index(connection), warn, project.review)
-        worktrees = Worktrees(repository, places.worktrees(repository.common), warn)
+            return Executor(settings, self.commands, Index(connection), warn, project.review)
+        worktrees = Worktrees(repository, paths.worktrees(repository.common), warn)
         target = Target(repository, settings.branch, warn)
         target.create()
         if target.lacks_head():
@@ -91,28 +93,31 @@ class Team:
             BranchIndex(connection, worktrees, target, warn),
             Branches(repository, project.id, target),
         )
-        return GitBench(settings, self.commands, index, warn, project.review, worktrees, branches)
+        return WorktreeExecutor(settings, self.commands, index, warn, project.review, worktrees, branches)
 
-    def _duties(self, bench: Bench, reviewed: bool) -> Iterator[_Duty]:
+    def _assignments(self, executor: Executor, reviewed: bool) -> Iterator[_Assignment]:
         """Merging falls to the run that reviews, which has the check command, unless nobody reviews."""
         worker, reviewing, jobs = self.commands.worker, self.commands.reviewing, self.settings.jobs
         if worker:
-            names = [f"worker-{seat + 1}" for seat in range(jobs)]
-            yield _Duty(Stage.WORK, Role.WORKER, names, partial(bench.work, worker))
+            names = [f"worker-{number + 1}" for number in range(jobs)]
+            yield _Assignment(Stage.WORK, Role.WORKER, names, partial(executor.work, worker))
         if reviewing:
-            names = [f"qc-{seat + 1}" for seat in range((worker and self.settings.reviewers) or jobs)]
-            yield _Duty(Stage.REVIEW, Role.QC, names, bench.review)
-        if isinstance(bench, GitBench) and (reviewing or not reviewed):
-            yield _Duty(Stage.MERGE, Role.QC, ["merger"], bench.merge)
+            names = [f"qc-{number + 1}" for number in range((worker and self.settings.reviewers) or jobs)]
+            yield _Assignment(Stage.REVIEW, Role.QC, names, executor.review)
+        if isinstance(executor, WorktreeExecutor) and (reviewing or not reviewed):
+            yield _Assignment(Stage.MERGE, Role.QC, ["merger"], executor.merge)
 
-    def _agents(self, duty: _Duty, owner: AsyncClient, given: Key) -> list[Agent]:
+    def _agents(self, assignment: _Assignment, owner: AsyncClient, given: Key) -> list[Agent]:
         if given.role in PLANNERS:
             prefix = self.name and f"{self.name}-"
-            return [Agent(prefix + name, duty.role, owner.settings, issuer=owner) for name in duty.names]
-        if given.role is not duty.role:
+            return [
+                Agent(prefix + name, assignment.role, owner.settings, issuer=owner)
+                for name in assignment.names
+            ]
+        if given.role is not assignment.role:
             raise Refused(
-                f"The {duty.stage} of a task needs a {duty.role} key, and MIMIR_KEY is a {given.role} key: "
+                f"The {assignment.stage} of a task needs a {assignment.role} key, and MIMIR_KEY is a {given.role} key: "
                 "give the run a PM's key, from which it makes the others.",
                 Code.FORBIDDEN,
             )
-        return [Agent(given.name, duty.role, owner.settings, issuer=None) for _ in duty.names]
+        return [Agent(given.name, assignment.role, owner.settings, issuer=None) for _ in assignment.names]

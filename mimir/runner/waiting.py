@@ -31,7 +31,7 @@ async def locked(path: Path) -> AsyncIterator[None]:
         yield
 
 
-async def whole(function: Callable[..., T], *arguments: Any) -> T:
+async def run_shielded(function: Callable[..., T], *arguments: Any) -> T:
     """Run a function in a thread. A cancellation waits for it, so that git is never left half-way."""
     running = asyncio.ensure_future(asyncio.to_thread(function, *arguments))
     try:
@@ -50,7 +50,7 @@ async def until(event: asyncio.Event, seconds: float) -> bool:
 
 
 @asynccontextmanager
-async def briefly() -> AsyncIterator[None]:
+async def best_effort() -> AsyncIterator[None]:
     """For last requests, which are given up if the server is away or refuses."""
     with suppress(MimirError, TimeoutError):
         async with asyncio.timeout(_GOODBYE_SECONDS):

@@ -65,7 +65,7 @@ def show(name, ours, floor, target, unit="ms"):
     )
 
 
-class Bench:
+class Executor:
     """A local install, as a user has it."""
 
     def __init__(self, home):
@@ -299,7 +299,7 @@ class Bench:
 
 def main(parts):
     with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
-        bench = Bench(Path(home))
+        bench = Executor(Path(home))
         stack.callback(bench.mimir, "down")
         print("| What | Mimir | Floor | Ratio | Target |\n|---|--:|--:|--:|---|")
         for part in parts or ["contexts", "command", "crowd", "claims", "imports", "stalls", "sizes"]:

@@ -12,7 +12,7 @@ from mimir import Client, NewTask
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import Settings
-from mimir.runner.paths import Places
+from mimir.runner.paths import ProjectPaths
 from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, pids_in, steps
 from tests.support.servers import ADMIN_KEY, FlakyProxy, Server
 
@@ -281,7 +281,7 @@ def test_an_agent_cannot_hand_in_under_the_runners_lease(run, add, pm, unreviewe
 
 def test_a_log_that_cannot_be_written_costs_only_the_log(run, add, out, server, project, unreviewed):
     add("a")
-    places = Places.of(Settings(home=out / "home", url=server.url), project)
+    places = ProjectPaths.of(Settings(home=out / "home", url=server.url), project)
     places.root.mkdir(parents=True)
     (places.root / "logs").write_text("In the way.")
     assert run(worker="echo done") == [("a", "work", "submitted")]

@@ -27,7 +27,7 @@ from mimir.api.schema.types import given, graphql_type, input_of, name_of
 from mimir.api.server import telemetry
 from mimir.core.access.roles import Role
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.graph.db.transaction import Graph, Transaction
 
 Resolver = Callable[..., Awaitable[Any]]
@@ -37,7 +37,7 @@ QUERIES: list[StrawberryField] = []
 MUTATIONS: list[StrawberryField] = []
 
 
-class Refusal(Model):
+class Refusal(Record):
     """Why a mutation changed nothing, and what to do next."""
 
     code: Code
@@ -89,7 +89,7 @@ class _Field:
         self.name = to_camel(function.__name__)
         self.returns = signature.return_annotation
         self.writes = first.annotation is Transaction
-        self.arguments = create_model(self.name, __base__=Model, **definitions)
+        self.arguments = create_model(self.name, __base__=Record, **definitions)
 
     async def call(self, info: strawberry.Info, values: dict[str, Any]) -> Any:
         graph: Graph = info.context

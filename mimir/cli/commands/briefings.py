@@ -11,7 +11,7 @@ from mimir.cli.support.options import TaskId, given
 from mimir.cli.support.output import AsJson, print_json, print_table, say
 from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
 from mimir.core.compositions.views import Level
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 from mimir.core.text.packing import Packed
 
 Budget = Annotated[int | None, typer.Option(help="The most tokens to print; else 8,000.")]
@@ -82,5 +82,5 @@ def print_packed(packed: Packed, as_json: bool) -> None:
     if as_json:
         print_json(packed)
     else:
-        sys.stdout.buffer.write((harmless(packed.text) if sys.stdout.isatty() else packed.text).encode())
+        sys.stdout.buffer.write((printable(packed.text) if sys.stdout.isatty() else packed.text).encode())
         sys.stdout.buffer.flush()

@@ -14,7 +14,7 @@ from mimir.client.transport.senders import Sender
 from mimir.core.contexts.scopes import ContextOptions, agent_type_named
 from mimir.core.contexts.scopes import scope as scope_of
 from mimir.core.contexts.validation import TARGET, ProjectValidation, Validation, sum_up
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 
 View = Annotated[str | None, typer.Option("--role", help="pm, worker or qc; else the key's own.")]
 MaxFiles = Annotated[int | None, typer.Option(help="Show this many files; else 10.")]
@@ -48,7 +48,7 @@ def context(
     if as_json:
         print_json({"context": measured, "metrics": metrics, "cuts": view.cuts})
         return
-    print(harmless(json.dumps(measured, ensure_ascii=False, indent=2)))
+    print(printable(json.dumps(measured, ensure_ascii=False, indent=2)))
     say(
         f"{metrics.filtered_size:,} bytes and {metrics.filtered_tokens:,} tokens: "
         f"{percent(metrics.reduction_percent)} less than the PM's {metrics.original_size:,} bytes."

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from pydantic_core import to_jsonable_python
 
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -30,12 +30,12 @@ def report(value: object, text: str, as_json: bool) -> None:
     if as_json:
         print_json(value)
     else:
-        print(harmless(text))
+        print(printable(text))
 
 
 def say(text: str) -> None:
     """Tell the person something that is not the result."""
-    print(harmless(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -60,7 +60,7 @@ def _cell(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
-    return "" if value is None else harmless(str(value))
+    return "" if value is None else printable(str(value))
 
 
 def record_text(fields: Mapping[str, object]) -> str:

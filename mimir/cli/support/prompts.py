@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mimir.cli.support.output import say
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take every answer for yes.")]
 
@@ -14,7 +14,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take ev
 def agreed(question: str, *, default: bool) -> bool:
     """Where nobody is there to answer, the answer is no."""
     while True:
-        print(harmless(question), "[Y/n]" if default else "[y/N]", end=" ", file=sys.stderr, flush=True)
+        print(printable(question), "[Y/n]" if default else "[y/N]", end=" ", file=sys.stderr, flush=True)
         line = sys.stdin.readline() if sys.stdin else ""
         if not line:
             say("no (nobody answered: --yes agrees beforehand)")

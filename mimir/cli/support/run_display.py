@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from mimir.cli.commands.work.progress import tally
-from mimir.core.text.formatting import harmless, one_line
+from mimir.core.text.formatting import one_line, printable
 from mimir.core.work.workflow import Lease, Outcome, Progress
 from mimir.runner.reports import Step
 
@@ -58,7 +58,7 @@ class Display:
             self._print(Text(f"{time.strftime('%X')}  {self._standing}"))
 
     def notice(self, text: str) -> None:
-        self._print(Text(f"{time.strftime('%X')}  {harmless(text)}", "yellow"))
+        self._print(Text(f"{time.strftime('%X')}  {printable(text)}", "yellow"))
 
     def _print(self, line: Text) -> None:
         with suppress(OSError):  # the terminal may be gone, and tasks must still be given back
@@ -69,13 +69,13 @@ class Display:
             f"  {agent:<9} {time.monotonic() - since:>4.0f} s  {lease.task_id}: {one_line(lease.title)}"
             for agent, lease, since in list(self._running.values())
         ]
-        return Text(harmless("\n".join([*lines, self._standing])), "dim", no_wrap=True, overflow="ellipsis")
+        return Text(printable("\n".join([*lines, self._standing])), "dim", no_wrap=True, overflow="ellipsis")
 
 
 def _line(agent: str, verb: str, task_id: str, attempt_number: int, detail: str) -> Text:
     again = f" (try {attempt_number})" if attempt_number > 1 else ""
     line = f"{time.strftime('%X')}  {agent:<9} {verb:<9} {task_id}{again}{': ' if detail else ''}{detail}"
-    return Text(harmless(line))
+    return Text(printable(line))
 
 
 def _gist(text: str) -> str:

@@ -18,7 +18,7 @@ from mimir.client.code.renames import find_renames
 from mimir.client.code.settings import IndexSettings
 from mimir.client.code.stamps import Stamps
 from mimir.core.base import limits
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.code.index import Skipped, SkipReason, Upload, Whitelist, digest, private_paths
 from mimir.core.code.parsing import parse_plain
 
@@ -32,7 +32,7 @@ _BATCH_FILES = 300
 _THREADS = 3  # one reads, one waits for its parser and one for the server
 
 
-class ScanReport(Model):
+class ScanReport(Record):
     """What a scan changed, or in a dry run would change, and what the index then holds."""
 
     folder: str

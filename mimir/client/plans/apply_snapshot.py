@@ -6,7 +6,7 @@ from typing import Any
 from mimir.client.clients import Client
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Code, Refused
-from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats.draft import Data
 from mimir.core.plans.plan import Plan
 from mimir.core.plans.snapshots import LINKS, SETTINGS, Key, Kind, Snapshot, changes, document
@@ -35,7 +35,7 @@ def apply(
     a task changes its subtasks too, so that comes last of all, from the deepest up. A record that someone has
     changed since is refused. The new records are imported as a plan, which `complete` may add to.
     """
-    tasks, notes = lift_notes(plan)
+    tasks, notes = extract_notes(plan)
     stored = ((Kind.TASK, tasks), (Kind.NOTE, notes), (Kind.SUBGRAPH, plan.subgraphs))
     versions = {Key(kind, record.id): record.version for kind, records in stored for record in records}
     between = {key: _halfway(before[key], after[key]) for key in before if key in after}

@@ -10,7 +10,7 @@ from mimir.client.clients import Client
 from mimir.client.plans.apply_snapshot import exported
 from mimir.client.plans.trash import Trash
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.plans.formats import PlanFormat, parse_plan
 from mimir.core.plans.snapshots import (
     SETTINGS,
@@ -31,7 +31,7 @@ from mimir.local.repository.git import git
 _NOTHING: Snapshot = {SETTINGS: {}}
 
 
-class SyncReport(Model):
+class SyncReport(Record):
     """What a sync did, or in a dry run would do."""
 
     path: str

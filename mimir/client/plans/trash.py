@@ -10,7 +10,7 @@ from mimir.client.clients import Client
 from mimir.client.plans.apply_snapshot import apply, exported
 from mimir.core.access.keys import digest
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.compositions.composition import OwnerKind
 from mimir.core.plans.plan import Plan
 from mimir.core.plans.snapshots import Change, Key, Kind, Snapshot, changes, snapshot, without_dangling
@@ -21,7 +21,7 @@ from mimir.local.files import write_private
 _MOVES_ON = {"status", "priority"}  # a change of these alone loses nothing that a person wrote
 
 
-class _Removal(Model):
+class _Removal(Record):
     """One sync's. `history` has what hung on the deleted tasks and is not in a plan file."""
 
     changes: list[Change]

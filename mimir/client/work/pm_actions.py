@@ -7,7 +7,7 @@ from mimir.core.work.tasks import NewTask, Task
 from mimir.core.work.workflow import Proposal, Standing
 
 
-class SteeringOperations:
+class PMOperations:
     @operation
     def task_propose(self, proposal: Proposal) -> Call[Standing]:
         return Call("taskPropose", Standing, proposal=proposal)

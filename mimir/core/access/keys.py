@@ -7,13 +7,13 @@ from pydantic import Field
 
 from mimir.core.access.roles import Role
 from mimir.core.base import limits
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 
 TICKET_SECONDS = 120
 SESSION_SECONDS = 12 * 3600
 
 
-class Key(Model):
+class Key(Record):
     """What a key allows. The key itself is shown once, and only its hash is kept."""
 
     id: str

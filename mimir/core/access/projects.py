@@ -6,11 +6,11 @@ from datetime import datetime
 from pydantic import Field
 
 from mimir.core.base.errors import Refused
-from mimir.core.base.record import Count, FilePaths, Metadata, Model, Text
+from mimir.core.base.record import Count, FilePaths, Metadata, Record, Text
 from mimir.core.compositions.composition import View
 
 
-class ProjectSettings(Model):
+class ProjectSettings(Record):
     """What a project is, and how its work is handed out."""
 
     title: Text = ""
@@ -25,7 +25,7 @@ class ProjectSettings(Model):
     metadata: Metadata = {}
 
 
-class ProjectPatch(Model):
+class ProjectPatch(Record):
     """The settings to change. One that is left out stays, and null resets one."""
 
     title: Text | None = None

@@ -19,7 +19,7 @@ T = TypeVar("T")
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
-class Model(BaseModel):
+class Record(BaseModel):
     """A record: snake_case in Python, camelCase in JSON, GraphQL and Neo4j."""
 
     model_config = ConfigDict(
@@ -65,7 +65,7 @@ class Choice(StrEnum):
         return cls.__members__.get(str(value).upper().replace("-", "_"))
 
 
-class Page(Model, Generic[T]):
+class Page(Record, Generic[T]):
     """Part of a list. Pass `cursor` as `after` for the next part; the last has none."""
 
     items: list[T]

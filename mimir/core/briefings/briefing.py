@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mimir.core.access.roles import AgentType
-from mimir.core.base.record import Count, Id, Model
+from mimir.core.base.record import Count, Id, Record
 from mimir.core.text.llm_models import Budget, Tokens, resolve_budget
 from mimir.core.text.packing import Packed
 from mimir.core.text.tokens import Tokenizer
@@ -11,7 +11,7 @@ from mimir.core.text.tokens import Tokenizer
 DEFAULT_BUDGET = 8_000
 
 
-class BriefingOptions(Model):
+class BriefingOptions(Record):
     """How large a briefing may be. With a budget and a model, the smaller holds; with neither, 8,000."""
 
     budget: Tokens | None = None

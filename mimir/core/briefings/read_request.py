@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Choice, FilePath, Id, Model, Title
+from mimir.core.base.record import Choice, FilePath, Id, Record, Title
 from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.code.outline import Lines
 from mimir.core.compositions.composition import LineNumber
@@ -34,7 +34,7 @@ class TaskPart(Choice):
     DIFF = "diff"
 
 
-class ReadRequest(Model):
+class ReadRequest(Record):
     """What to read: a path, a note or a task, or a symbol wherever it is defined."""
 
     path: FilePath | None = None

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, FilePath, Model, distinct, is_inside
+from mimir.core.base.record import Choice, FilePath, Record, distinct, is_inside
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
@@ -38,7 +38,7 @@ Wildcard = Annotated[str, Field(max_length=limits.PATH_CHARACTERS), AfterValidat
 Wildcards = Annotated[list[Wildcard], Field(max_length=limits.LINKS_PER_NODE), AfterValidator(distinct)]
 
 
-class Patterns(Model):
+class Patterns(Record):
     """Which files the whitelist takes, as wildcards in the form of a .gitignore."""
 
     include: Wildcards = Field([], description="Only files that match. With none, every file.")
@@ -71,7 +71,7 @@ class SkipReason(Choice):
     BAD_NAME = "bad_name"
 
 
-class Skipped(Model):
+class Skipped(Record):
     """A file that was left out of the index."""
 
     path: Folder
@@ -105,7 +105,7 @@ def private_paths(whitelist: Whitelist) -> set[str]:
     return {path.removeprefix(prefix) for path in whitelist.private_files for prefix in ["", *prefixes]}
 
 
-class WhitelistPatch(Model):
+class WhitelistPatch(Record):
     """The fields of the whitelist to change. They take effect at the next scan."""
 
     include: Wildcards | None = None
@@ -114,7 +114,7 @@ class WhitelistPatch(Model):
     checkout: Folder | None = None
 
 
-class Upload(Model):
+class Upload(Record):
     """A file for the index, decoded, masked and parsed by the client."""
 
     path: InnerPath
@@ -123,7 +123,7 @@ class Upload(Model):
     moved_from: InnerPath | None = Field(None, description="Its old path, whose links then follow it.")
 
 
-class IndexEntry(Model):
+class IndexEntry(Record):
     """A file on the whitelist."""
 
     path: str
@@ -132,7 +132,7 @@ class IndexEntry(Model):
     symbol_count: int
 
 
-class SymbolLocation(Model):
+class SymbolLocation(Record):
     """Where a symbol is defined."""
 
     path: str

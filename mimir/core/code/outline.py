@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mimir.core.base.record import Choice, Model
+from mimir.core.base.record import Choice, Record
 
 
 class SymbolKind(Choice):
@@ -63,7 +63,7 @@ class Reference(NamedTuple):
     name: str
 
 
-class ParsedFile(Model):
+class ParsedFile(Record):
     """All that is known of a file besides its text. Each non-blank line is in exactly one chunk."""
 
     language: str

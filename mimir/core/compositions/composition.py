@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, FilePath, FilePaths, Id, Model
+from mimir.core.base.record import Choice, FilePath, FilePaths, Id, Record
 from mimir.core.compositions.views import Level, LineRange, Size
 
 LineNumber = Annotated[int, Field(ge=1, lt=2**31)]
@@ -29,14 +29,14 @@ class OwnerKind(Choice):
     PRESET = "preset"
 
 
-class Owner(Model):
+class Owner(Record):
     """Names a composition. A preset's id is its name."""
 
     kind: OwnerKind = OwnerKind.TASK
     id: Id
 
 
-class Slice(Model):
+class Slice(Record):
     """Lines of a file that are always shown. They count from 1, and the last is included."""
 
     start_line: LineNumber
@@ -58,7 +58,7 @@ class Slice(Model):
 Slices = Annotated[list[Slice], Field(max_length=limits.SLICES_PER_FILE)]
 
 
-class Selection(Model):
+class Selection(Record):
     """A file and its view."""
 
     path: FilePath
@@ -67,7 +67,7 @@ class Selection(Model):
     slices: Slices = []
 
 
-class NewSelection(Model):
+class NewSelection(Record):
     """A file to add or change. What is left out stays, or for a new file comes from the defaults."""
 
     path: FilePath
@@ -78,14 +78,14 @@ class NewSelection(Model):
     view_preset: Id | None = Field(None, description="The name of a view preset to start from.")
 
 
-class Move(Model):
+class Move(Record):
     """A new path for a file of the composition, which keeps its view."""
 
     path: FilePath
     to: FilePath
 
 
-class CompositionChange(Model):
+class CompositionChange(Record):
     """Edits to a composition, made together and in this order."""
 
     clear: bool = False
@@ -94,7 +94,7 @@ class CompositionChange(Model):
     put: Annotated[list[NewSelection], Field(max_length=limits.LINKS_PER_NODE)] = []
 
 
-class Sizes(Model):
+class Sizes(Record):
     """What a file comes to in each plain view."""
 
     full: Size
@@ -111,7 +111,7 @@ class ComposedFile(Selection):
     sizes: Sizes | None = None
 
 
-class Composition(Model):
+class Composition(Record):
     """The files in the order that a briefing serves them: the owner's own, then those inherited."""
 
     owner: Owner
@@ -119,7 +119,7 @@ class Composition(Model):
     total: Size
 
 
-class SavedComposition(Model):
+class SavedComposition(Record):
     """A task's or a conversation's own files, as a plan holds them."""
 
     owner: Owner
@@ -133,7 +133,7 @@ class SymbolRange(LineRange):
     kind: str
 
 
-class FileViews(Model):
+class FileViews(Record):
     """A file with the lines of each view, for choosing slices."""
 
     path: str

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused, invalid
-from mimir.core.base.record import Choice, Id, Model
+from mimir.core.base.record import Choice, Id, Record
 from mimir.core.compositions.composition import NewSelection, Remark, Selection, Slices, View
 from mimir.core.compositions.views import Level
 from mimir.core.text.formatting import unfenced
@@ -26,7 +26,7 @@ class OnMissing(Choice):
     LEAVE_OUT = "leave_out"
 
 
-class ViewPreset(Model):
+class ViewPreset(Record):
     """A named view for a type of file. It is the default for files that match its pattern."""
 
     name: Id
@@ -36,7 +36,7 @@ class ViewPreset(Model):
     slices: Slices = Field([], description="Each is shortened to the file that it is used on.")
 
 
-class SavedPreset(Model):
+class SavedPreset(Record):
     """A context preset: files, views and slices under a name."""
 
     name: Id
@@ -50,7 +50,7 @@ class Preset(SavedPreset):
     missing: list[str] = Field([], description="Its paths that are not on the whitelist.")
 
 
-class Presets(Model):
+class Presets(Record):
     """What a file of presets holds."""
 
     presets: list[SavedPreset] = []
@@ -152,7 +152,7 @@ def check_paths(selections: Sequence[Selection], subject: str) -> None:
         seen.add(path)
 
 
-def _table(record: Model) -> dict[str, Any]:
+def _table(record: Record) -> dict[str, Any]:
     """A record without its name and its defaults. The view is always written, since slices imply another."""
     table = record.dump(by_alias=False, exclude_defaults=True, exclude={"name", "missing", "files"})
     if isinstance(record, SavedPreset):

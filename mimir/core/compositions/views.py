@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from mimir.core.base.record import Choice, Model
+from mimir.core.base.record import Choice, Record
 from mimir.core.code.markdown import parse_markdown
 from mimir.core.code.outline import Lines, ParsedFile, split_lines
 from mimir.core.text.formatting import fence
@@ -30,14 +30,14 @@ class Level(Choice):
         return ladder[ladder.index(self) :]
 
 
-class LineRange(Model):
+class LineRange(Record):
     """Lines of a file. They count from 1, and the last is included."""
 
     start_line: int
     end_line: int
 
 
-class Size(Model):
+class Size(Record):
     """How much of a file, or of several, is shown. Tokens are o200k_base, headers included."""
 
     lines: int = 0

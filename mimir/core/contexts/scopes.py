@@ -6,12 +6,12 @@ from pydantic import Field, model_validator
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Count, Model, compact
+from mimir.core.base.record import Count, Record, compact
 from mimir.core.work.subgraphs import Edge, Node
 from mimir.core.work.tasks import ErrorContext, Priority, Status
 
 
-class WorkerContext(Model):
+class WorkerContext(Record):
     """What a worker needs to do the task."""
 
     task_id: str
@@ -45,7 +45,7 @@ class QCContext(WorkerContext):
     qc_role: str | None = None
 
 
-class NoteText(Model):
+class NoteText(Record):
     """A note, as a context holds it."""
 
     id: str
@@ -53,7 +53,7 @@ class NoteText(Model):
     text: str = ""
 
 
-class FullSubgraph(Model):
+class FullSubgraph(Record):
     """The tasks within two hops, with the task's files and sources as leaves."""
 
     nodes: list[Node] = []
@@ -78,14 +78,14 @@ VIEWS: dict[AgentType, type[WorkerContext]] = {
 }
 
 
-class Scope(Model):
+class Scope(Record):
     """The fields of one role's context."""
 
     agent_type: AgentType
     fields: list[str]
 
 
-class ContextOptions(Model):
+class ContextOptions(Record):
     """How a worker's or QC's context is cut. The PM's never is."""
 
     max_files: Count = 10
@@ -93,7 +93,7 @@ class ContextOptions(Model):
     include_error_context: bool = True
 
 
-class ContextCut(Model):
+class ContextCut(Record):
     """A list that a context holds only the start of."""
 
     field: str
@@ -101,7 +101,7 @@ class ContextCut(Model):
     total: int | None = Field(description="None for the subgraph, whose rest is never visited.")
 
 
-class Metrics(Model):
+class Metrics(Record):
     """A context against the PM's for the same task. Sizes are UTF-8 bytes of compact JSON."""
 
     original_size: int
@@ -113,7 +113,7 @@ class Metrics(Model):
     fields_retained: list[str]
 
 
-class TaskContext(Model):
+class TaskContext(Record):
     """One role's view of one task."""
 
     agent_type: AgentType
@@ -152,15 +152,15 @@ def narrowed(context: WorkerContext, agent_type: AgentType, options: ContextOpti
     return view(**fields)
 
 
-def without_empty(record: Model) -> dict[str, Any]:
+def without_empty(record: Record) -> dict[str, Any]:
     """A record as JSON data without its empty fields. Metadata is the user's, and stays as it is."""
     data = {}
     for name, field in type(record).model_fields.items():
         value = getattr(record, name)
-        if isinstance(value, Model):
+        if isinstance(value, Record):
             value = without_empty(value)
         elif isinstance(value, list):
-            value = [without_empty(item) if isinstance(item, Model) else item for item in value]
+            value = [without_empty(item) if isinstance(item, Record) else item for item in value]
         if value or isinstance(value, int):
             data[field.alias or name] = value
     return data

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mimir.core.base.record import Model, compact
+from mimir.core.base.record import Record, compact
 from mimir.core.contexts.metrics import reduction
 from mimir.core.contexts.scopes import Metrics, WorkerContext
 
@@ -14,14 +14,14 @@ TARGET = 90.0
 Percent = Annotated[float, Field(ge=0, le=100)]
 
 
-class FieldSize(Model):
+class FieldSize(Record):
     """The bytes that one field's value takes."""
 
     field: str
     bytes: int
 
 
-class Validation(Model):
+class Validation(Record):
     """One task's worker context against the target."""
 
     task_id: str
@@ -32,7 +32,7 @@ class Validation(Model):
     heaviest_fields: list[FieldSize] = Field(description="Of the worker's context.")
 
 
-class ProjectValidation(Model):
+class ProjectValidation(Record):
     """Every task's worker context against the target."""
 
     target: float

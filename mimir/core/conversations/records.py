@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from mimir.core.base.record import Choice, Count, Id, Model, Text
+from mimir.core.base.record import Choice, Count, Id, Record, Text
 from mimir.core.text.llm_models import Budget
 
 
@@ -19,7 +19,7 @@ class Trigger(Choice):
     OVERFLOW = "overflow"
 
 
-class Ledger(Model):
+class Ledger(Record):
     """Tokens by segment."""
 
     system: int = 0
@@ -33,7 +33,7 @@ class Ledger(Model):
         return self.system + self.tools + self.memory + self.history + self.tool_output
 
 
-class CompactionStep(Model):
+class CompactionStep(Record):
     """One thing that was done to a conversation, or tried."""
 
     name: Id
@@ -42,7 +42,7 @@ class CompactionStep(Model):
     undone: bool = Field(False, description="It gained too little to be kept.")
 
 
-class Cut(Model):
+class Cut(Record):
     """Text that was taken out of a conversation, and the reference left in its place."""
 
     reference: Id
@@ -56,7 +56,7 @@ class Cut(Model):
         )
 
 
-class Snapshot(Model):
+class Snapshot(Record):
     """What crossed to the model in one call. Equal hashes mean an equal request."""
 
     at: datetime
@@ -73,7 +73,7 @@ class Snapshot(Model):
     steps: list[CompactionStep]
 
 
-class Fit(Model):
+class Fit(Record):
     """The messages to send, in the shape that they came in."""
 
     messages: list[Any]
@@ -89,7 +89,7 @@ class Fit(Model):
     steps: list[CompactionStep]
 
 
-class WindowStats(Model):
+class WindowStats(Record):
     """Totals over every call to one window."""
 
     calls: int = 0

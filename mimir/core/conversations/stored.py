@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, Count, Id, Metadata, Model
+from mimir.core.base.record import Choice, Count, Id, Metadata, Record
 from mimir.core.conversations.records import CompactionStep, Cut
 from mimir.core.conversations.settings import Share
 from mimir.core.text.llm_models import Tokens
@@ -21,7 +21,7 @@ Lines = Annotated[list[Line], Field(max_length=limits.BATCH_SIZE)]
 Iterations = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-class ConversationOptions(Model):
+class ConversationOptions(Record):
     """How a conversation is kept. On one that exists, an option that is left out stays as it is."""
 
     title: Line = ""
@@ -54,7 +54,7 @@ class UsageKind(Choice):
     ARCHIVE = "archive"
 
 
-class Usage(Model):
+class Usage(Record):
     """One thing that was done to a conversation, and its size after that."""
 
     id: Count
@@ -113,14 +113,14 @@ class Conversation(ConversationOptions):
         return (self.auto_checkpoint and self.checkpoint_due) or since >= (self.checkpoint_every or 2**31)
 
 
-class Author(Model):
+class Author(Record):
     """Who wrote a message: a user or an agent."""
 
     id: Id
     name: Line = ""
 
 
-class NewMessage(Model):
+class NewMessage(Record):
     """A message to store."""
 
     message: Metadata = Field(description="In OpenAI's or Anthropic's shape. It comes back as it is.")
@@ -142,7 +142,7 @@ class StoredMessage(NewMessage):
     at: datetime
 
 
-class CheckpointItems(Model):
+class CheckpointItems(Record):
     """Where some work stands."""
 
     completed: Lines = []
@@ -158,7 +158,7 @@ class Checkpoint(CheckpointItems):
     text: str
 
 
-class Resumption(Model):
+class Resumption(Record):
     """What a fresh agent starts from: the goal, the checkpoint's message and the iterations kept since."""
 
     messages: list[dict[str, Any]]
@@ -167,7 +167,7 @@ class Resumption(Model):
     warnings: list[str]
 
 
-class CutPart(Model):
+class CutPart(Record):
     """Some of a text that was cut."""
 
     text: str

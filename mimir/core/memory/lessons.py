@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.memory.records import Memory, NewMemory
 from mimir.core.memory.terms import terms
 from mimir.core.text.formatting import one_line
 from mimir.core.work.tasks import ErrorContext, Task
 
 
-class Rejection(Model):
+class Rejection(Record):
     """Why QC rejected some work on a file. It holds only what any worker could read on that task then."""
 
     task_id: str

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, Count, FilePath, Id, Model, Title, compact, distinct
+from mimir.core.base.record import Choice, Count, FilePath, Id, Record, Title, compact, distinct
 from mimir.core.conversations.stored import Author, Line
 from mimir.core.text.packing import Omission
 
@@ -24,7 +24,7 @@ class MemoryKind(Choice):
     EPISODIC = "episodic"
 
 
-class NewMemory(Model):
+class NewMemory(Record):
     """Something to remember."""
 
     text: Title
@@ -58,7 +58,7 @@ class Memory(NewMemory):
     superseded_at: datetime | None = None
 
 
-class Remembered(Model):
+class Remembered(Record):
     """What storing a memory did. It holds no text, so that none outlasts forgetting."""
 
     id: str
@@ -70,7 +70,7 @@ class Remembered(Model):
         return f"{'Merged with' if self.merged else 'Remembered as'} {self.id}{ending}"
 
 
-class ProviderFailure(Model):
+class ProviderFailure(Record):
     """A source of memory that failed or timed out."""
 
     provider: str
@@ -80,7 +80,7 @@ class ProviderFailure(Model):
         return f"The {self.provider} are missing. {self.reason}"
 
 
-class Recollection(Model):
+class Recollection(Record):
     """Text for the system prompt, and the recent messages, oldest first. Together they fit the budget."""
 
     system: str

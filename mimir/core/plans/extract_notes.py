@@ -10,7 +10,7 @@ from mimir.core.work.notes import Note
 from mimir.core.work.tasks import TaskRecord
 
 
-def lift_notes(plan: Plan) -> tuple[list[TaskRecord], list[Note]]:
+def extract_notes(plan: Plan) -> tuple[list[TaskRecord], list[Note]]:
     """The plan's tasks and all its notes. The same text on several tasks becomes one note."""
     lifted = _Notes(plan)
     for note in plan.notes:

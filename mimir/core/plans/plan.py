@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mimir.core.access.projects import ProjectSettings
-from mimir.core.base.record import Choice, FilePath, Id, Model
+from mimir.core.base.record import Choice, FilePath, Id, Record
 from mimir.core.code.index import Patterns
 from mimir.core.compositions.composition import SavedComposition
 from mimir.core.compositions.presets import SavedPreset, ViewPreset
@@ -30,7 +30,7 @@ class PlanTask(TaskRecord):
     research: list[PlanNote] = []
 
 
-class Plan(Model):
+class Plan(Record):
     """A flat list of tasks, and whatever else a project holds."""
 
     format_version: int = Field(FORMAT_VERSION, ge=1)
@@ -59,7 +59,7 @@ class RepairKind(Choice):
     VALUE = "value"
 
 
-class Repair(Model):
+class Repair(Record):
     """Something that an import mended, in a sentence."""
 
     kind: RepairKind
@@ -67,7 +67,7 @@ class Repair(Model):
     message: str
 
 
-class ImportReport(Model):
+class ImportReport(Record):
     """What an import did, or in a dry run would do."""
 
     dry_run: bool

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from mimir.core.access.projects import ProjectSettings
 from mimir.core.base.errors import Refused
-from mimir.core.base.record import Choice, Model
-from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.base.record import Choice, Record
+from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats.draft import Data
 from mimir.core.plans.plan import Plan
 from mimir.core.text.redaction import redact_data
@@ -42,7 +42,7 @@ LINKS = {"parent": Kind.TASK, "dependencies": Kind.TASK, "notes": Kind.NOTE, "su
 _PROSE = {"title", "description", "requirements", "verificationCriteria", "text", "metadata"}
 
 
-class Change(Model):
+class Change(Record):
     """A record that is added, removed or edited. Of an edit, only the fields that differ are given."""
 
     kind: Kind
@@ -53,7 +53,7 @@ class Change(Model):
 
 def snapshot(plan: Plan) -> Snapshot:
     """Leases, attempts, versions and times are left behind, so work under way counts as pending."""
-    tasks, notes = lift_notes(plan)
+    tasks, notes = extract_notes(plan)
     records: Snapshot = {SETTINGS: _written(plan.project or ProjectSettings(), ProjectSettings)}
     for kind, model, members in (
         (Kind.TASK, NewTask, tasks),
@@ -67,7 +67,7 @@ def snapshot(plan: Plan) -> Snapshot:
     return records
 
 
-def _written(record: Model, model: type[Model]) -> Data:
+def _written(record: Record, model: type[Record]) -> Data:
     data = record.dump(include=model.model_fields.keys() - {"id"}, exclude_defaults=True)
     if data.get("status") in UNDER_WAY:
         del data["status"]

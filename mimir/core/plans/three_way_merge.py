@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from mimir.core.base.record import Choice, Model
+from mimir.core.base.record import Choice, Record
 from mimir.core.plans.formats.draft import Data
 from mimir.core.plans.snapshots import Key, Kind, Snapshot
 from mimir.core.text.redaction import MASK
@@ -20,7 +20,7 @@ class Side(Choice):
     GRAPH = "graph"
 
 
-class Conflict(Model):
+class Conflict(Record):
     """A field, or a whole record, on which the sides disagree. Null stands for absent, or the default."""
 
     kind: Kind

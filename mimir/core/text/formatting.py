@@ -78,7 +78,7 @@ def one_line(text: str, characters: int = 200) -> str:
     return line if len(line) <= characters else line[: characters - 1] + "…"
 
 
-def harmless(text: str) -> str:
+def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return text.translate(_CONTROLS)
 

@@ -10,14 +10,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from mimir.core.base.errors import Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.base.settings import Section
 from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 
 Tokens = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-class ModelLimits(Model):
+class ModelLimits(Record):
     """A row of the table. In an override, what is left out stays as it was."""
 
     window: Tokens | None = None
@@ -40,7 +40,7 @@ class ModelSettings(Section):
     headroom: float = Field(0.2, ge=0, lt=1, description="The share left free where a tokenizer is unknown.")
 
 
-class Budget(Model):
+class Budget(Record):
     """How many tokens may be sent."""
 
     tokens: int = Field(description="The window, less the reserve and the headroom.")
@@ -52,7 +52,7 @@ class Budget(Model):
     assumptions: list[str] = []
 
 
-class WindowShare(Model):
+class WindowShare(Record):
     """How much of one model's window some text would take."""
 
     model: str

@@ -13,14 +13,14 @@ from itertools import groupby
 from pydantic import Field
 
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.text.formatting import count_within, one_line, some
 from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 
 LEFT_OUT = "left out"
 
 
-class Span(Model):
+class Span(Record):
     """Lines of a file that are in the text, verbatim and unbroken. Lines count from 1."""
 
     path: str
@@ -65,7 +65,7 @@ class Item:
     position: int = 0  # its place in its section, where that is not its priority
 
 
-class Part(Model):
+class Part(Record):
     """A stretch of the text: an item, or a heading, which has no name. In order, the parts are the text."""
 
     section: str
@@ -75,14 +75,14 @@ class Part(Model):
     text: str
 
 
-class SectionTokens(Model):
+class SectionTokens(Record):
     """What one section of the text costs, with its heading."""
 
     name: str
     tokens: int
 
 
-class Omission(Model):
+class Omission(Record):
     """Something that was dropped, or shown with less detail than it has."""
 
     section: str
@@ -91,7 +91,7 @@ class Omission(Model):
     ask: str = Field("", description="How to get all of it.")
 
 
-class Packed(Model):
+class Packed(Record):
     """A text within its budget, and its ledger."""
 
     text: str

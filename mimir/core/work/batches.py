@@ -4,13 +4,13 @@ from typing import Self
 
 from pydantic import model_validator
 
-from mimir.core.base.record import Count, FilePath, Id, Model
+from mimir.core.base.record import Count, FilePath, Id, Record
 from mimir.core.work.notes import NewNote, NotePatch
 from mimir.core.work.subgraphs import Link, NewSubgraph, SubgraphPatch
 from mimir.core.work.tasks import NewTask, TaskPatch
 
 
-class Target(Model):
+class Target(Record):
     """What to change, and the version that it must be at."""
 
     id: Id
@@ -29,7 +29,7 @@ class SubgraphUpdate(Target):
     patch: SubgraphPatch
 
 
-class Operation(Model):
+class Operation(Record):
     """One change in a batch: give exactly one field."""
 
     task_create: NewTask | None = None

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import Field
 
-from mimir.core.base.record import Count, Id, Model
+from mimir.core.base.record import Count, Id, Record
 from mimir.core.work.tasks import Status
 
 
-class Event(Model):
+class Event(Record):
     """One thing that happened. Ids count up from 1 with no gaps, in the order of the commits."""
 
     id: Count
@@ -22,7 +22,7 @@ class Event(Model):
     to_status: Status | None = None
 
 
-class Feed(Model):
+class Feed(Record):
     """Events in order. Pass `cursor` as `after` for those that follow."""
 
     items: list[Event]

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 
 
-class File(Model):
+class File(Record):
     """A path in the project."""
 
     path: str

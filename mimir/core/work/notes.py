@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from mimir.core.access.roles import AgentType
-from mimir.core.base.record import Choice, Count, Id, Metadata, Model, Text, Title
+from mimir.core.base.record import Choice, Count, Id, Metadata, Record, Text, Title
 
 
 class NoteKind(Choice):
@@ -16,7 +16,7 @@ class NoteKind(Choice):
     DECISION = "decision"
 
 
-class NewNote(Model):
+class NewNote(Record):
     """A note as it is written. Without an id it gets one made from its title."""
 
     id: Id | None = None
@@ -32,7 +32,7 @@ class NewNote(Model):
         return not {AgentType.WORKER, AgentType.QC} <= set(self.shared_with)
 
 
-class NotePatch(Model):
+class NotePatch(Record):
     """The fields of a note to change. One that is left out stays, and null resets one."""
 
     kind: NoteKind | None = None

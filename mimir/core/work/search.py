@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.work.subgraphs import NodeKind
 
 
-class SearchHit(Model):
+class SearchHit(Record):
     """A task or a note that matches."""
 
     kind: NodeKind

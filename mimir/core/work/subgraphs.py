@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, Count, Id, Model, Text, Title, distinct
+from mimir.core.base.record import Choice, Count, Id, Record, Text, Title, distinct
 from mimir.core.work.tasks import Status
 
 NodeId = Annotated[str, Field(min_length=1, max_length=limits.PATH_CHARACTERS)]
@@ -31,7 +31,7 @@ class LinkType(Choice):
     INCLUDES = "INCLUDES"
 
 
-class NodeRef(Model):
+class NodeRef(Record):
     """Names a node. A file's id is its path."""
 
     model_config = ConfigDict(frozen=True)
@@ -40,7 +40,7 @@ class NodeRef(Model):
     id: NodeId
 
 
-class Link(Model):
+class Link(Record):
     """A link from a task, or with INCLUDES from a saved subgraph."""
 
     source: Id
@@ -51,7 +51,7 @@ class Link(Model):
     )
 
 
-class Node(Model):
+class Node(Record):
     """A node of a subgraph. Only tasks have a status, and only in a context do they have text."""
 
     id: str
@@ -63,7 +63,7 @@ class Node(Model):
     verification_criteria: str = ""
 
 
-class Edge(Model):
+class Edge(Record):
     """A link between two nodes of a subgraph."""
 
     source: str
@@ -71,7 +71,7 @@ class Edge(Model):
     target: str
 
 
-class Neighborhood(Model):
+class Neighborhood(Record):
     """The nodes around one node, nearest first, and the links among them."""
 
     nodes: list[Node]
@@ -79,7 +79,7 @@ class Neighborhood(Model):
     cut: bool = Field(description="Whether there were more nodes than were asked for.")
 
 
-class Neighbor(Model):
+class Neighbor(Record):
     """A node one link away."""
 
     node: Node
@@ -90,7 +90,7 @@ class Neighbor(Model):
 Members = Annotated[list[NodeRef], Field(max_length=limits.LINKS_PER_NODE), AfterValidator(distinct)]
 
 
-class NewSubgraph(Model):
+class NewSubgraph(Record):
     """A selection of nodes to save. Without an id it gets one made from its title."""
 
     id: Id | None = None
@@ -99,7 +99,7 @@ class NewSubgraph(Model):
     members: Members = []
 
 
-class SubgraphPatch(Model):
+class SubgraphPatch(Record):
     """The fields of a saved subgraph to change. One that is left out stays, and null resets one."""
 
     title: Title | None = None

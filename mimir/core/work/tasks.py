@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Metadata, Model, Text, Title
+from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Metadata, Record, Text, Title
 
 
 class Status(Choice):
@@ -46,7 +46,7 @@ class Priority(Choice):
 Retries = Annotated[int, Field(ge=0, le=1000)]
 
 
-class ErrorContext(Model):
+class ErrorContext(Record):
     """Why the last attempt did not pass."""
 
     feedback: Text = ""
@@ -54,7 +54,7 @@ class ErrorContext(Model):
     required_fixes: list[Text] = []
 
 
-class Answer(Model):
+class Answer(Record):
     """What the PM told a task's workers."""
 
     question: Text = Field("", description="Empty if nobody had asked.")
@@ -65,7 +65,7 @@ class Answer(Model):
         return f"{asked}The PM says: {self.answer}"
 
 
-class NewTask(Model):
+class NewTask(Record):
     """A task as it is written. Without an id it gets the next free number."""
 
     id: Id | None = None
@@ -88,7 +88,7 @@ class NewTask(Model):
     metadata: Metadata = {}
 
 
-class TaskPatch(Model):
+class TaskPatch(Record):
     """The fields of a task to change. One that is left out stays, and null resets one."""
 
     title: Title | None = None
@@ -139,7 +139,7 @@ class Task(TaskRecord):
     holder: str | None = Field(None, description="Who holds its lease.")
 
 
-class TaskFilter(Model):
+class TaskFilter(Record):
     """Which tasks to list. They must meet every condition given."""
 
     status: Status | None = None

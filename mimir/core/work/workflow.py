@@ -8,7 +8,7 @@ from pydantic import Field
 from mimir.core.access.keys import digest
 from mimir.core.access.projects import ProjectSettings
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Model, Text, Title
+from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Record, Text, Title
 from mimir.core.work.tasks import SETTLED, ErrorContext, Priority, Stage, Status, Task
 
 LEASE_SECONDS = 300
@@ -30,7 +30,7 @@ class Outcome(Choice):
     STOPPED = "stopped"
 
 
-class Change(Model):
+class Change(Record):
     """Work that was committed to git. A task that has one is done only once it is merged."""
 
     base: Id
@@ -56,7 +56,7 @@ class Verdict(ErrorContext):
         return ErrorContext(feedback=feedback, issues=self.issues, required_fixes=self.required_fixes)
 
 
-class Proposal(Model):
+class Proposal(Record):
     """Work that an agent discovered, for the PM to accept."""
 
     title: Title
@@ -68,7 +68,7 @@ class Proposal(Model):
     files: FilePaths = []
 
 
-class Standing(Model):
+class Standing(Record):
     """Where a task stands after a step."""
 
     task_id: str
@@ -80,7 +80,7 @@ class Standing(Model):
         return cls(task_id=task.id, status=task.status, stage=task.stage)
 
 
-class Attempt(Model):
+class Attempt(Record):
     """One lease on a task: to do it, to review it or to merge it."""
 
     id: Count = Field(description="Counts up within the task.")
@@ -98,7 +98,7 @@ class Attempt(Model):
     commit: Id | None = Field(None, description="The commit that a merge made.")
 
 
-class Lease(Model):
+class Lease(Record):
     """The sole right to one stage of a task, until it expires. Each later write must show its token."""
 
     task_id: str
@@ -129,7 +129,7 @@ class WaitKind(Choice):
     FILE = "file"
 
 
-class Blocker(Model):
+class Blocker(Record):
     """One reason why a task cannot be claimed."""
 
     kind: WaitKind
@@ -145,7 +145,7 @@ class PlanState(Choice):
     STUCK = "stuck"
 
 
-class Progress(Model):
+class Progress(Record):
     """How many tasks stand where."""
 
     state: PlanState = Field(

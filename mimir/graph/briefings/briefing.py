@@ -17,7 +17,7 @@ from mimir.graph.work import progress, tasks
 
 
 async def get(graph: Graph, task_id: str, agent_type: AgentType | None, options: BriefingOptions) -> Briefing:
-    view = contexts.eyes(graph, agent_type)
+    view = contexts.resolve_view(graph, agent_type)
     budget = options.resolved()
     task = await tasks.get(graph, task_id, view)
     material = Material(

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model, compact, distinct
-from mimir.core.plans.extract_notes import lift_notes
+from mimir.core.base.record import Record, compact, distinct
+from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.plan import FORMAT_VERSION, ImportReport, Plan, Repair, RepairKind
 from mimir.core.plans.repair import repair
 from mimir.core.work.cycles import Links
@@ -50,7 +50,7 @@ async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportRep
         )
     links = task_writer.links_of(await tx.run("plans/links"))
     plan, repairs = await asyncio.to_thread(repair, plan, links, strict=strict)
-    planned_tasks, planned_notes = lift_notes(plan)
+    planned_tasks, planned_notes = extract_notes(plan)
 
     if plan.project and tx.was_empty:
         await projects.save(tx, tx.settings.patched(plan.project.given()), tx.settings.version)
@@ -183,7 +183,7 @@ def _dangling(task_id: str | None, owner: str, kind: str, id: str) -> Repair:
     return Repair(kind=RepairKind.DANGLING_LINK, task_id=task_id, message=message)
 
 
-async def _compare(tx: Transaction, kind: str, planned: Sequence[R], editable: type[Model]) -> _Difference:
+async def _compare(tx: Transaction, kind: str, planned: Sequence[R], editable: type[Record]) -> _Difference:
     rows = await tx.run(
         statement("plans/digests", label=task_writer.LABELS[kind]), ids=[record.id for record in planned]
     )

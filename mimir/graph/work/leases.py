@@ -7,7 +7,7 @@ from typing import Any
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Model, compact
+from mimir.core.base.record import Record, compact
 from mimir.core.text.redaction import redact
 from mimir.core.work import workflow as rules
 from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
@@ -120,7 +120,7 @@ async def ask(tx: Transaction, id: str, token: str, question: str) -> Standing:
 async def remark(tx: Transaction, id: str, token: str, text: str) -> Standing:
     """The lease may have ended, as when a runner finds the work of one that was killed."""
     await _lease(tx, id, token)
-    task = await tasks.whole(tx, id)
+    task = await tasks.get_unscoped(tx, id)
     await tasks.store(tx, "task_remarked", [Edit(task, tasks.remarked(task, text))])
     return Standing.of(task)
 
@@ -129,7 +129,7 @@ async def lapse(tx: Transaction) -> int:
     """End the project's leases that have run out, and count them."""
     attempts = [progress.attempt_from(row) for row in await tx.values("work/workflow/lapsed")]
     for attempt in attempts:
-        task = await tasks.whole(tx, attempt.task_id)
+        task = await tasks.get_unscoped(tx, attempt.task_id)
         await _record(tx, attempt, Edit(task, rules.abandoned(task, attempt.stage)), outcome=Outcome.LAPSED)
     return len(attempts)
 
@@ -137,7 +137,7 @@ async def lapse(tx: Transaction) -> int:
 def stored(**values: Any) -> dict[str, Any]:
     """Fields of an attempt as its node holds them."""
     flat = {
-        name: compact(value.dump()) if isinstance(value, Model) else value for name, value in values.items()
+        name: compact(value.dump()) if isinstance(value, Record) else value for name, value in values.items()
     }
     return MimirAttempt.stored(**flat)
 
@@ -152,7 +152,7 @@ async def _end(
 ) -> Standing:
     """End a lease with a result. Sending the same result again is harmless, as its reply may have been lost."""
     attempt, live = await _lease(tx, id, token, agents_will_do=stage is None)
-    task = await tasks.whole(tx, id)
+    task = await tasks.get_unscoped(tx, id)
     if stage not in (None, attempt.stage):
         raise Refused(
             f"That lease is for the {attempt.stage} of {id!r}, not its {stage}.", Code.WRONG_STATUS, "token"
@@ -203,7 +203,7 @@ def _lost(attempt: Attempt) -> Refused:
 
 
 async def _why_not(tx: Transaction, id: str, stage: Stage, role: str | None) -> Refused:
-    task = await tasks.whole(tx, id)
+    task = await tasks.get_unscoped(tx, id)
     if stage is Stage.WORK:
         reasons = [blocker.message for blocker in await progress.blockers(tx, id)]
         reason = " ".join(reasons[:5]) or f"It is for the role {task.worker_role!r}."

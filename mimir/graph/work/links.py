@@ -39,7 +39,7 @@ async def _change(tx: Transaction, link: Link, wanted: bool) -> None:
     field = fields.get(link.target_kind or next(iter(fields)))
     if field is None:
         raise Refused(f"{link.type} cannot point at a {link.target_kind}.", field="targetKind")
-    current = getattr(await tasks.whole(tx, link.source), field)
+    current = getattr(await tasks.get_unscoped(tx, link.source), field)
     if field == "parent":
         kept = _toggled([current], link.target, wanted, link)
         value = kept[-1] if kept else None

@@ -72,7 +72,7 @@ async def stop(tx: Transaction, id: str, reason: str) -> None:
 
 
 async def approve(tx: Transaction, id: str, rejection: ErrorContext | None) -> None:
-    task = await tasks.whole(tx, id)
+    task = await tasks.get_unscoped(tx, id)
     if task.status is not Status.IN_REVIEW or task.stage is not Stage.APPROVAL:
         raise Refused(
             f"The task {id!r} does not wait for approval: it is {task.status}.", Code.WRONG_STATUS, "id"
@@ -131,7 +131,7 @@ def _appended(text: str, more: str) -> str:
 
 
 async def _in(tx: Transaction, id: str, statuses: AbstractSet[Status], verb: str) -> Task:
-    task = await tasks.whole(tx, id)
+    task = await tasks.get_unscoped(tx, id)
     if task.status not in statuses:
         raise Refused(f"The task {id!r} is {task.status}, so it cannot be {verb}.", Code.WRONG_STATUS, "id")
     return task

@@ -40,7 +40,7 @@ async def get(graph: Graph, id: str, view: AgentType | None = None) -> Task:
     raise not_found("task", id, graph.project)
 
 
-async def whole(graph: Graph, id: str, expected_version: int | None = None) -> Task:
+async def get_unscoped(graph: Graph, id: str, expected_version: int | None = None) -> Task:
     """A task with every field, to be changed. Never hand it to the caller."""
     task = await get(graph, id, AgentType.PM)
     check_version("task", id, task.version, expected_version)
@@ -75,7 +75,7 @@ async def create(tx: Transaction, tasks: Sequence[NewTask], event: str = "task_c
 async def update(
     tx: Transaction, id: str, changes: Mapping[str, Any], expected_version: int | None = None
 ) -> None:
-    task = await whole(tx, id, expected_version)
+    task = await get_unscoped(tx, id, expected_version)
     edited = task.patched(changes)
     if edited.status != task.status:
         _check_set_by_hand(edited.status)
@@ -137,7 +137,7 @@ async def store(tx: Transaction, event: str, edits: Sequence[Edit], attempt: int
 async def delete(
     tx: Transaction, id: str, expected_version: int | None = None, recursive: bool = False
 ) -> list[str]:
-    await whole(tx, id, expected_version)
+    await get_unscoped(tx, id, expected_version)
     ids = [id, *await tx.values("work/tasks/descendants", ids=[id])]
     if len(ids) > 1 and not recursive:
         message = f"The task {id!r} has subtasks ({len(ids) - 1}): move them, or delete it recursively."

@@ -20,7 +20,7 @@ from mimir.local.files import exclusive, write_private
 from mimir.local.neo4j import backup, revocations
 from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.process import LOOPBACK, PidFile, free_ports, reply, wait_until
-from mimir.local.server.record import LOCAL_DATABASE, Record, is_outdated, wanted_database
+from mimir.local.server.record import LOCAL_DATABASE, ServerRecord, is_outdated, wanted_database
 
 START_SECONDS = 300  # migrations run first
 STOP_SECONDS = 30
@@ -54,10 +54,10 @@ class LocalServer:
     def pid(self) -> int | None:
         return self._process.pid
 
-    def running(self) -> Record | None:
-        return Record.read(self._record_file) if self.pid else None
+    def running(self) -> ServerRecord | None:
+        return ServerRecord.read(self._record_file) if self.pid else None
 
-    def ensure(self) -> Record:
+    def ensure(self) -> ServerRecord:
         record = self._wanted()
         if record and record.ready and not is_outdated(record.version) and not self._lost_database(record):
             return record
@@ -100,7 +100,7 @@ class LocalServer:
             return backup.swap_in(self.database)
 
     @contextmanager
-    def foreground(self) -> Iterator[tuple[Connection, Record]]:
+    def foreground(self) -> Iterator[tuple[Connection, ServerRecord]]:
         """Prepare for the current process to serve, as the home's server unless another stays that."""
         with ExitStack() as cleanup:
             with exclusive(self.home, "server"):
@@ -119,7 +119,7 @@ class LocalServer:
                     cleanup.enter_context(self._process.held())
             yield connection, record
 
-    def _wanted(self) -> Record | None:
+    def _wanted(self) -> ServerRecord | None:
         record = self.running()
         if record and (conflict := record.conflict(self.settings)):
             raise MimirError(
@@ -128,10 +128,10 @@ class LocalServer:
             )
         return record
 
-    def _lost_database(self, record: Record) -> bool:
+    def _lost_database(self, record: ServerRecord) -> bool:
         return record.database == LOCAL_DATABASE and self.database.pid is None
 
-    def _mended(self) -> Record | None:
+    def _mended(self) -> ServerRecord | None:
         """The running server once it can answer, or None if a new one must take its place."""
         if (record := self._wanted()) is None:
             return None
@@ -149,7 +149,7 @@ class LocalServer:
             return None
         return record if self._becomes_ready(record) else None
 
-    def _start(self) -> Record:
+    def _start(self) -> ServerRecord:
         self._process.stop(STOP_SECONDS)
         log.warning("Starting the local server, with its data in %s (`mimir down` stops it).", self.home)
         for _ in range(3):  # another program may take the port before the server binds it
@@ -167,18 +167,18 @@ class LocalServer:
             raise MimirError(last.removeprefix("Error: "))
         raise MimirError(f"The server did not start ({last or 'it printed nothing'}): see {self.log}.")
 
-    def _prepare(self, host: str) -> tuple[Connection, Record]:
+    def _prepare(self, host: str) -> tuple[Connection, ServerRecord]:
         self._port(host)  # a taken port is refused before the wait for Neo4j
         if not (connection := configured_connection(self.settings)):
             backup.before_migrating(self.database)
             connection = self.database.start()
             revocations.apply(self.home, connection)
         database = wanted_database(self.settings)
-        return connection, Record(host, self._port(host), database, connection.uri, self._admin_key())
+        return connection, ServerRecord(host, self._port(host), database, connection.uri, self._admin_key())
 
     def _port(self, host: str) -> int:
         """The port asked for, else the last one if it is free, which keeps bookmarks working."""
-        asked, last = self.settings.port, Record.read(self._record_file)
+        asked, last = self.settings.port, ServerRecord.read(self._record_file)
         try:
             [port] = free_ports(asked or (last.port if last else None), host=host)
         except OSError:
@@ -194,7 +194,7 @@ class LocalServer:
             write_private(self.key_file, f"mimir_{secrets.token_urlsafe(32)}\n")
         return self.key_file.read_text().strip()
 
-    def _becomes_ready(self, record: Record) -> bool:
+    def _becomes_ready(self, record: ServerRecord) -> bool:
         """Wait until the server answers. False if it ends instead."""
 
         def answers() -> bool:
@@ -206,7 +206,7 @@ class LocalServer:
         self._mark(record, ready=self.pid is not None)
         return record.ready
 
-    def _mark(self, record: Record, *, ready: bool) -> None:
+    def _mark(self, record: ServerRecord, *, ready: bool) -> None:
         if record.ready != ready:
             record.ready = ready
             record.write(self._record_file)
@@ -220,7 +220,7 @@ def configured_connection(settings: Settings) -> Connection | None:
     return Connection(settings.neo4j_uri, settings.neo4j_user, password, settings.neo4j_database)
 
 
-def _environment(connection: Connection, record: Record) -> dict[str, str]:
+def _environment(connection: Connection, record: ServerRecord) -> dict[str, str]:
     """One server serves every project and key, whichever command happened to start it."""
     callers = {Settings.variable(name) for name in Settings.model_fields}
     return {name: value for name, value in os.environ.items() if name not in callers} | {

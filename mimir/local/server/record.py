@@ -16,7 +16,7 @@ LOCAL_DATABASE = "the local Neo4j"
 
 
 @dataclass
-class Record:
+class ServerRecord:
     host: str
     port: int
     database: str  # as `wanted_database` names it

@@ -2,13 +2,13 @@
 
 import httpx
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.base.settings import Settings
 from mimir.local.server.local_server import LocalServer
 from mimir.local.server.record import wanted_database, without_credentials
 
 
-class Status(Model):
+class Status(Record):
     running: bool
     healthy: bool = False  # the server answers, and so does its Neo4j
     url: str | None = None

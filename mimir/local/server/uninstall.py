@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mimir.core.base.errors import MimirError
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 
 _DIGEST = "[0-9a-f]" * 32
 _IN_HOME = {
@@ -38,7 +38,7 @@ _IN_HOME = {
 _ONLY_COPIES = ["work/*/worktrees/*/kept", "work/*/worktrees/*/*.tree", "sync/removed"]
 
 
-class Made(Model):
+class Made(Record):
     what: str
     paths: list[Path]
     bytes: int

@@ -13,7 +13,7 @@ _SHORTEST_SECRET = 8
 
 
 class Agent:
-    """One seat in the team. With an `issuer` it gets a key of its own, and else it uses the runner's."""
+    """One number in the team. With an `issuer` it gets a key of its own, and else it uses the runner's."""
 
     def __init__(self, name: str, role: Role, settings: Settings, issuer: AsyncClient | None) -> None:
         self.name = name

@@ -11,7 +11,7 @@ from mimir.core.text.formatting import some
 from mimir.core.work.tasks import ErrorContext, Status, TaskFilter
 from mimir.core.work.workflow import Outcome, Verdict
 from mimir.runner.agents.process import Command, Exit
-from mimir.runner.executor import REVIEW, WORK, Bench, Commands
+from mimir.runner.executor import REVIEW, WORK, Commands, Executor
 from mimir.runner.git.branches import Branches
 from mimir.runner.git.hooks import Hooks, Refusal
 from mimir.runner.git.relocation import relocated, search_paths
@@ -23,7 +23,7 @@ from mimir.runner.index_refresh import Index
 from mimir.runner.jobs import Ending, Job, NeedsUser
 from mimir.runner.paths import safe_name
 from mimir.runner.settings import WorkSettings
-from mimir.runner.waiting import whole
+from mimir.runner.waiting import run_shielded
 
 _OWN_WORKTREE = """You are in a git worktree of your own, with the work of any earlier try. What you leave in it is \
 committed for you. Do not switch branches, and do not push."""
@@ -36,7 +36,7 @@ _OWN_MESSAGE = "Commit the work yourself, with a message that the hook accepts."
 _MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
 
 
-class GitBench(Bench):
+class WorktreeExecutor(Executor):
     def __init__(
         self,
         settings: WorkSettings,
@@ -57,16 +57,16 @@ class GitBench(Bench):
         self._tested: dict[str, str] = {}
 
     async def tidy(self, client: AsyncClient) -> None:
-        await whole(self._worktrees.sweep)
-        await whole(self._target.tip)
+        await run_shielded(self._worktrees.sweep)
+        await run_shielded(self._target.tip)
         for remark in self._worktrees.remarks():
             with suppress(Refused):  # the task has been deleted
                 await client.task_remark(**remark)
 
     async def work(self, command: Command, job: Job) -> Ending:
         async with self._worktrees.open(f"work-{safe_name(job.lease.task_id)}") as worktree:
-            conflicts = await whole(self._branches.resume, worktree, job.lease)
-            start = await whole(worktree.git, "rev-parse", "HEAD")
+            conflicts = await run_shielded(self._branches.resume, worktree, job.lease)
+            start = await run_shielded(worktree.git, "rev-parse", "HEAD")
             # A set-up may trip over conflict markers, which only the agent can remove.
             if (failure := await self._set_up(job, worktree)) and not conflicts:
                 return job.fail(failure.describe("The set-up command"), failure)
@@ -84,11 +84,11 @@ class GitBench(Bench):
 
     async def review(self, job: Job) -> Ending:
         """The work is reviewed as it would be merged, so that a pass holds for as long as the target stands."""
-        head, tip = await self._submitted(job), await whole(self._target.tip)
+        head, tip = await self._submitted(job), await run_shielded(self._target.tip)
         async with self._worktrees.open(f"review-{safe_name(job.lease.task_id)}") as worktree:
-            if conflicts := await whole(self._branches.check_out_merged, worktree, tip, head):
+            if conflicts := await run_shielded(self._branches.check_out_merged, worktree, tip, head):
                 return job.judge(Verdict(passed=False, **dict(self._conflict(conflicts))))
-            start = await whole(worktree.git, "rev-parse", "HEAD")
+            start = await run_shielded(worktree.git, "rev-parse", "HEAD")
             if failure := await self._set_up(job, worktree):
                 feedback = failure.describe("In a fresh checkout of the work, the set-up command")
                 return job.judge(Verdict(passed=False, feedback=feedback), failure)
@@ -97,29 +97,31 @@ class GitBench(Bench):
             else:
                 ending = self.by_check(job, await self._check(job, worktree, tip), f"`{self.commands.check}`")
         if ending.outcome is Outcome.PASSED and not (self.commands.reviewer and self.commands.check):
-            self._tested[job.lease.task_id] = await whole(self._repository.tree, start)
+            self._tested[job.lease.task_id] = await run_shielded(self._repository.tree, start)
         return ending
 
     async def merge(self, job: Job) -> Ending:
         """The target moves only to a commit that was tested, so a kill leaves it merged or untouched."""
         head = await self._submitted(job)
-        while not (commit := await whole(self._target.merged_as, head)):
+        while not (commit := await run_shielded(self._target.merged_as, head)):
             async with self._worktrees.open("merge") as worktree:
                 if setback := await self._merge_once(job, worktree, head):
                     return setback
-        await whole(self._branches.retire, job.lease.task_id)
+        await run_shielded(self._branches.retire, job.lease.task_id)
         return job.merged(commit)
 
     async def _hand_in(self, job: Job, worktree: Worktree, ended: Exit) -> Ending:
         task_id = job.lease.task_id
-        staged = await whole(worktree.save)
+        staged = await run_shielded(worktree.save)
         if problem := _uncommittable(staged, worktree):
             return job.fail(problem)
-        if marked := await whole(self._branches.marked, await whole(worktree.git, "rev-parse", "HEAD")):
+        if marked := await run_shielded(
+            self._branches.marked, await run_shielded(worktree.git, "rev-parse", "HEAD")
+        ):
             return job.fail(f"Conflict markers are left in {', '.join(marked)}.")
         if refusal := await self._pre_commit(job, worktree, staged):
             return job.fail(str(refusal))
-        staged = await whole(worktree.save) if self._hooks.any_of("pre-commit") else staged
+        staged = await run_shielded(worktree.save) if self._hooks.any_of("pre-commit") else staged
         if await self._is_empty(staged):
             if not await _may_be_empty(job):
                 return job.fail(
@@ -127,14 +129,16 @@ class GitBench(Bench):
                 )
             head = staged.base
         else:
-            await whole(worktree.git, "reset", "--quiet", "--soft", staged.base)
+            await run_shielded(worktree.git, "reset", "--quiet", "--soft", staged.base)
             message = await self._hooks.on_message(
                 worktree.handover.message, worktree, partial(self._run, job, worktree)
             )
             if isinstance(message, Refusal):
                 return job.fail(f"{message}\n{_OWN_MESSAGE}")
             head = await _signing(partial(worktree.seal, staged, message))
-        return job.submit(ended.output, *await whole(self._branches.change, task_id, staged.base, head))
+        return job.submit(
+            ended.output, *await run_shielded(self._branches.change, task_id, staged.base, head)
+        )
 
     async def _pre_commit(self, job: Job, worktree: Worktree, staged: Staged) -> Refusal | None:
         """A hook that formats the files refuses once. As a person would, this then stages them and tries again."""
@@ -142,20 +146,20 @@ class GitBench(Bench):
         for _ in range(2):
             if not self._hooks.any_of("pre-commit") or await self._is_empty(staged):
                 break
-            await whole(worktree.git, "reset", "--quiet", "--soft", staged.base)
+            await run_shielded(worktree.git, "reset", "--quiet", "--soft", staged.base)
             refusal, before = (
                 await self._hooks.run("pre-commit", worktree, partial(self._run, job, worktree)),
                 staged,
             )
-            if not refusal or (staged := await whole(worktree.save)).tree == before.tree:
+            if not refusal or (staged := await run_shielded(worktree.save)).tree == before.tree:
                 break
         return refusal
 
     async def _merge_once(self, job: Job, worktree: Worktree, head: str) -> Ending | None:
-        git, old = worktree.git, await whole(self._target.tip)
-        if conflicts := await whole(self._branches.check_out_merged, worktree, old, head):
+        git, old = worktree.git, await run_shielded(self._target.tip)
+        if conflicts := await run_shielded(self._branches.check_out_merged, worktree, old, head):
             return job.bounce(self._conflict(conflicts))
-        tree = await whole(git.tree, "HEAD")
+        tree = await run_shielded(git.tree, "HEAD")
         untested = await self._is_untested(job, tree, head)
         subject = f"Once it was merged with {self._target.name}, "
         if (untested or self._hooks.any_of(*_MERGE_HOOKS)) and (failure := await self._set_up(job, worktree)):
@@ -163,12 +167,12 @@ class GitBench(Bench):
                 ErrorContext(feedback=failure.describe(f"{subject}`{self.commands.setup}`")), failure
             )
 
-        await whole(git, "update-ref", "--no-deref", "HEAD", old)
+        await run_shielded(git, "update-ref", "--no-deref", "HEAD", old)
         message = await self._merge_message(job, worktree, head)
         if isinstance(message, Refusal):
             return job.bounce(ErrorContext(feedback=f"The merge was refused. {message}"), message.exit)
         new = await _signing(partial(git.commit_tree, tree, [old, head], message, final=True))
-        await whole(git, "update-ref", "--no-deref", "HEAD", new)
+        await run_shielded(git, "update-ref", "--no-deref", "HEAD", new)
 
         if untested and self.commands.check:
             if not (ended := await self._check(job, worktree, old)).ok:
@@ -181,7 +185,7 @@ class GitBench(Bench):
         ):
             return ending
         await job.client.task_heartbeat(job.lease.task_id, job.lease.token)  # refused if it was just stopped
-        await whole(self._target.advance, old, new)
+        await run_shielded(self._target.advance, old, new)
         return None
 
     async def _is_untested(self, job: Job, tree: str, head: str) -> bool:
@@ -190,7 +194,7 @@ class GitBench(Bench):
             return False
         if self.commands.check:
             return True
-        return bool(self.reviewed and self.commands.reviewer) and tree != await whole(
+        return bool(self.reviewed and self.commands.reviewer) and tree != await run_shielded(
             self._repository.tree, head
         )
 
@@ -201,7 +205,9 @@ class GitBench(Bench):
             return refusal
         message = await self._hooks.on_message(f"Merge {commit_message(job.lease)}", worktree, run)
         if isinstance(message, Refusal):
-            own = await whole(worktree.git, "log", "-1", "--no-show-signature", "--format=%B", head, "--")
+            own = await run_shielded(
+                worktree.git, "log", "-1", "--no-show-signature", "--format=%B", head, "--"
+            )
             return await self._hooks.on_message(own, worktree, run)
         return message
 
@@ -211,7 +217,7 @@ class GitBench(Bench):
             raise NeedsUser(
                 "It was submitted with no git change, as over MCP: start a reviewer with --no-merge."
             )
-        return await whole(self._branches.find, job.lease.task_id, submission.change)
+        return await run_shielded(self._branches.find, job.lease.task_id, submission.change)
 
     async def _ask_reviewer(self, job: Job, worktree: Worktree, start: str, base: str) -> Ending:
         assert self.commands.reviewer
@@ -223,7 +229,7 @@ class GitBench(Bench):
 
     async def _check(self, job: Job, worktree: Worktree, base: str) -> Exit:
         assert self.commands.check
-        await whole(worktree.hide_plans)
+        await run_shielded(worktree.hide_plans)
         return await self._run(job, worktree, self.commands.check, MIMIR_BASE=base)
 
     async def _set_up(self, job: Job, worktree: Worktree) -> Exit | None:
@@ -234,21 +240,21 @@ class GitBench(Bench):
     async def _run_agent(
         self, job: Job, worktree: Worktree, start: str, command: Command, prompt: str, **more: str
     ) -> Exit:
-        await whole(
+        await run_shielded(
             worktree.hand_over, job.lease, start, self._branches.of(job.lease.task_id), self._target.name
         )
         return await self._run(job, worktree, command, prompt, **more)
 
     async def _run(self, job: Job, worktree: Worktree, command: Command, text: str = "", **more: str) -> Exit:
         repository = self._repository
-        paths = await whole(search_paths, job.agent.environment(), repository, worktree.path)
+        paths = await run_shielded(search_paths, job.agent.environment(), repository, worktree.path)
         committer = {"GIT_COMMITTER_NAME": f"{job.agent.name} {agent_mark(repository)}"}
         if not command.folder.is_relative_to(worktree.path):
-            command = await whole(relocated, command, repository, worktree.path)
+            command = await run_shielded(relocated, command, repository, worktree.path)
         return await job.run(command, text, **{**repository.variables, **committer, **paths, **more})
 
     async def _is_empty(self, staged: Staged) -> bool:
-        return staged.tree == await whole(self._repository.tree, staged.base)
+        return staged.tree == await run_shielded(self._repository.tree, staged.base)
 
     def _conflict(self, paths: list[str]) -> ErrorContext:
         feedback = f"The work conflicts with {self._target.name} in {', '.join(paths)}."
@@ -282,6 +288,6 @@ async def _may_be_empty(job: Job) -> bool:
 
 async def _signing(commit: Callable[[], str]) -> str:
     try:
-        return await whole(commit)
+        return await run_shielded(commit)
     except GitError as error:
         raise NeedsUser(f"Its commit could not be made or signed. {error}") from None

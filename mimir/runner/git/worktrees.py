@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mimir.core.base.errors import MimirError
 from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
-from mimir.core.text.formatting import harmless, one_line, some
+from mimir.core.text.formatting import one_line, printable, some
 from mimir.core.text.redaction import redact
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease
@@ -21,7 +21,7 @@ from mimir.runner.git.repository import Git, GitError, readable
 from mimir.runner.git.salvage import keep_commits, keep_files
 from mimir.runner.git.staging import Staged, stage
 from mimir.runner.git.target import Target, changing
-from mimir.runner.waiting import locked, try_lock, whole
+from mimir.runner.waiting import locked, run_shielded, try_lock
 
 TRAILER = "Mimir-Task"
 
@@ -166,8 +166,8 @@ class Worktree:
         said = self.git.attempt(
             "log", "--no-merges", "--reverse", "--no-show-signature", "--format=%B", "HEAD", *others, "--"
         )
-        text = re.sub(rf"(?im)^{TRAILER}:.*\n?", "", harmless(redact(readable(said or "")))).strip()
-        return text and f"{text}\n\n{TRAILER}: {harmless(handover.task_id)}\n"
+        text = re.sub(rf"(?im)^{TRAILER}:.*\n?", "", printable(redact(readable(said or "")))).strip()
+        return text and f"{text}\n\n{TRAILER}: {printable(handover.task_id)}\n"
 
     def _record_work(self, handover: Handover, commit: str) -> None:
         """Each try also keeps a ref of its own, since the next one replaces it on the branch."""
@@ -204,11 +204,11 @@ class Worktrees:
         """A place for a worktree, which `add` fills. Only one job at a time has each name."""
         worktree = Worktree(self, f"{name}.tree")
         async with locked(worktree.lock):
-            await whole(worktree.clear)
+            await run_shielded(worktree.clear)
             try:
                 yield worktree
             finally:
-                await whole(worktree.clear)
+                await run_shielded(worktree.clear)
 
     def sweep(self) -> None:
         for path in self.folder.glob("*.tree"):
@@ -239,7 +239,7 @@ def save_abandoned(home: Path, warn: Callable[[str], None]) -> None:
 
 
 def commit_message(lease: Lease) -> str:
-    return harmless(f"{lease.task_id}: {one_line(lease.title, 100)}\n\n{TRAILER}: {lease.task_id}\n")
+    return printable(f"{lease.task_id}: {one_line(lease.title, 100)}\n\n{TRAILER}: {lease.task_id}\n")
 
 
 def _is_plan(folder: Path, path: str) -> bool:

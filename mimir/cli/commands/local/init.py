@@ -27,7 +27,7 @@ from mimir.core.base.errors import Refused
 from mimir.core.base.settings import FILE_NAME
 from mimir.core.plans.formats import read_plan
 from mimir.core.plans.serialization import SYNCED_FILE
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 from mimir.local.repository import discovery, editors
 from mimir.local.repository.editors import Editor
 from mimir.local.repository.fingerprints import Checkout
@@ -82,7 +82,7 @@ def init(
 
 
 def _show(text: str) -> None:
-    print(harmless(text), flush=True)
+    print(printable(text), flush=True)
 
 
 def _project_name(root: Path) -> str:

@@ -10,7 +10,7 @@ from mimir.cli.support import session
 from mimir.cli.support.options import json_of
 from mimir.cli.support.output import AsJson, print_json, report
 from mimir.client.code.private_files import keep_private
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.plans.formats import PlanFormat, read_plan
 from mimir.core.plans.plan import ImportReport
 from mimir.core.plans.serialization import as_data, as_yaml
@@ -18,7 +18,7 @@ from mimir.core.text.decoding import read_text
 from mimir.core.work.batches import Operation
 
 
-class _Batch(Model):
+class _Batch(Record):
     operations: list[Operation]
 
 

@@ -16,7 +16,7 @@ from mimir.client.plans.apply_snapshot import apply, exported
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import DEFAULT_PROJECT
 from mimir.core.plans.snapshots import changes, snapshot
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 from mimir.local.repository.discovery import find_root
 
 _MOST_OUTLINE_TOKENS = 20_000
@@ -61,7 +61,7 @@ def plan(
     difference = changes(before, proposal.records)
     kept = [f"= task {id} is finished or under way, and stays as it is" for id in proposal.kept]
     if lines := "\n".join([*in_full(difference), *kept]):
-        say(lines) if as_json else print(harmless(lines), flush=True)
+        say(lines) if as_json else print(printable(lines), flush=True)
     again = shlex.join(["mimir", "plan", str(spec), "--", "cat", str(planner.last_reply)])
     reuse = f"To use this reply again, edited or not: {again}"
     offered = bool(difference) and not dry_run

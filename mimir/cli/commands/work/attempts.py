@@ -12,9 +12,9 @@ from mimir.cli.support import session
 from mimir.cli.support.options import TaskId
 from mimir.cli.support.output import AsJson, print_json, say
 from mimir.core.base.errors import Code, Refused
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 from mimir.core.work.workflow import Attempt, Outcome
-from mimir.runner.paths import Places
+from mimir.runner.paths import ProjectPaths
 
 Try = Annotated[int | None, typer.Option("--try", min=1, help="This try; else the latest.")]
 
@@ -26,7 +26,7 @@ class _Log:
         self._position = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
-    def more(self, places: Places, attempt: Attempt) -> str:
+    def more(self, places: ProjectPaths, attempt: Attempt) -> str:
         try:
             with places.log(attempt.task_id, attempt.id).open("rb") as file:
                 file.seek(self._position)
@@ -50,7 +50,7 @@ def logs(
     if follow and as_json:
         raise Refused("Give --follow or --json, not both.")
     client = session.client()
-    places = Places.of(client.settings, client.project().id)
+    places = ProjectPaths.of(client.settings, client.project().id)
     while not (attempts := _attempts(id, number)):
         if not follow:
             raise Refused(
@@ -66,12 +66,12 @@ def logs(
     while True:
         for attempt in (it for it in attempts if it.id > shown):
             if attempt.id not in opened:
-                print(harmless(f"== Try {attempt.attempt_number}: {attempt.stage} by {attempt.agent}"))
-            print(harmless(opened[attempt.id].more(places, attempt)), end="", flush=True)
+                print(printable(f"== Try {attempt.attempt_number}: {attempt.stage} by {attempt.agent}"))
+            print(printable(opened[attempt.id].more(places, attempt)), end="", flush=True)
             if attempt.outcome is not Outcome.RUNNING:
                 said = attempt.reason or (attempt.verdict.feedback if attempt.verdict else "")
                 headline = said.partition("\n")[0]  # the rest quotes the log
-                print(harmless(f"\n== {attempt.outcome.capitalize()}. {headline}".rstrip()), flush=True)
+                print(printable(f"\n== {attempt.outcome.capitalize()}. {headline}".rstrip()), flush=True)
                 shown = attempt.id
         if not follow or shown == attempts[-1].id:
             return
@@ -100,7 +100,7 @@ def diff(id: TaskId, number: Try = None, as_json: AsJson = False) -> None:
         return
     say(f"{change.branch}: {change.base[:10]}..{change.head[:10]}{'' if change.diff else ' changes nothing'}")
     # A pipe gets it exactly, for `git apply`.
-    sys.stdout.buffer.write((harmless(change.diff) if sys.stdout.isatty() else change.diff).encode())
+    sys.stdout.buffer.write((printable(change.diff) if sys.stdout.isatty() else change.diff).encode())
 
 
 def _attempts(id: str, number: int | None) -> list[Attempt]:

@@ -7,7 +7,7 @@ import typer
 from mimir.cli.support import session
 from mimir.cli.support.options import TaskId
 from mimir.cli.support.output import AsJson, report
-from mimir.core.text.formatting import harmless
+from mimir.core.text.formatting import printable
 from mimir.core.work.events import Event
 from mimir.core.work.tasks import Status
 from mimir.core.work.workflow import Progress
@@ -55,7 +55,7 @@ def events(
     while True:
         feed = client.events(after, task_id=task, wait_seconds=30 if follow else 0)
         for event in feed.items:
-            print(event.model_dump_json() if as_json else harmless(_line(event)), flush=True)
+            print(event.model_dump_json() if as_json else printable(_line(event)), flush=True)
         if not (feed.items or follow):
             return
         after = feed.cursor

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 
 
-class Suggestion(Model):
+class Suggestion(Record):
     """Lines that a task is likely to need, and why."""
 
     path: str

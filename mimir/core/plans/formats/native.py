@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 from mimir.core.base.errors import Refused
-from mimir.core.base.record import Model
+from mimir.core.base.record import Record
 from mimir.core.plans.formats.draft import (
     Data,
     Draft,
@@ -114,16 +114,16 @@ def _fold(key: str) -> str:
 
 
 @cache
-def _fields(model: type[Model]) -> dict[str, str]:
+def _fields(model: type[Record]) -> dict[str, str]:
     return {_fold(name): field.alias or name for name, field in model.model_fields.items()}
 
 
 @cache
-def _converters(model: type[Model]) -> dict[str, Converter]:
+def _converters(model: type[Record]) -> dict[str, Converter]:
     return {field.alias or name: _converter(field.annotation) for name, field in model.model_fields.items()}
 
 
-def _split(model: type[Model], record: Data) -> tuple[Data, Data]:
+def _split(model: type[Record], record: Data) -> tuple[Data, Data]:
     """The keys that the model declares, in any case and with any separator, and the others."""
     known: Data = {}
     unknown: Data = {}
@@ -136,7 +136,7 @@ def _split(model: type[Model], record: Data) -> tuple[Data, Data]:
     return known, unknown
 
 
-def _convert(model: type[Model], known: Data, unknown: Data) -> Data:
+def _convert(model: type[Record], known: Data, unknown: Data) -> Data:
     converters = _converters(model)
     # `parent: null` takes a task out of its parent. Any other blank is as good as left out.
     given = ((name, value) for name, value in known.items() if value is not None or name == "parent")
@@ -147,7 +147,7 @@ def _convert(model: type[Model], known: Data, unknown: Data) -> Data:
     return record
 
 
-def _record(model: type[Model], written: Any) -> Any:
+def _record(model: type[Record], written: Any) -> Any:
     return _convert(model, *_split(model, written)) if isinstance(written, dict) else written
 
 
@@ -162,6 +162,6 @@ def _converter(annotation: Any) -> Converter:
     if origin is list:
         item = _converter(arguments[0])
         return lambda value: [item(each) for each in (value if isinstance(value, list) else as_list(value))]
-    if isinstance(annotation, type) and issubclass(annotation, Model):
+    if isinstance(annotation, type) and issubclass(annotation, Record):
         return partial(_record, annotation)
     return as_text if annotation is str else lambda value: value

@@ -19,7 +19,7 @@ _GRACE_SECONDS = 10
 _LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "mimir.api.telemetry.JsonLines"}},
+    "formatters": {"json": {"()": "mimir.api.server.telemetry.JsonLines"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -1,4 +1,4 @@
-"""The code index. `mimir.client.indexing` scans a folder into it."""
+"""The code index. `Indexer` scans a folder into it."""
 
 from collections.abc import Sequence
 

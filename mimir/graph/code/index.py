@@ -1,4 +1,4 @@
-"""Reads the code index and keeps its whitelist. `indexing` writes the files."""
+"""Reads the code index and keeps its whitelist. `index_writer` writes the files."""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence

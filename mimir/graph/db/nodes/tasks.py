@@ -134,8 +134,8 @@ class MimirFile(MimirNode):
     id_size = size_property()
     leaf_size = size_property()
 
-    content = AsyncRelationshipTo("mimir.graph.nodes.index.MimirContent", "HAS_CONTENT")
-    defines = AsyncRelationshipTo("mimir.graph.nodes.index.MimirSymbol", "DEFINES")
+    content = AsyncRelationshipTo("mimir.graph.db.nodes.index.MimirContent", "HAS_CONTENT")
+    defines = AsyncRelationshipTo("mimir.graph.db.nodes.index.MimirSymbol", "DEFINES")
     imports = AsyncRelationshipTo("MimirFile", "IMPORTS")
 
 

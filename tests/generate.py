@@ -1,26 +1,34 @@
 """Writes the files that follow from the code: `make generate`. A test fails when they drift."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import typer
 from graphql import GraphQLObjectType, GraphQLUnionType, get_named_type, is_non_null_type, parse, print_ast
 from graphql.pyutils import Undefined
 
+from mimir.api.schema.fields import GROUPS
 from mimir.api.schema.root import schema
 from mimir.cli.app import COMMANDS, app
 
 ROOT = Path(__file__).parent.parent
 
 
-def selection(kind):
-    """Every field of a type, all the way down."""
+def selection(kind, fragments):
+    """Every field of a type. A record's are in a fragment of its name, which is added to `fragments`."""
     kind = get_named_type(kind)
     if isinstance(kind, GraphQLUnionType):
-        return "{" + " ".join(f"... on {member.name} {selection(member)}" for member in kind.types) + "}"
-    if isinstance(kind, GraphQLObjectType):
-        return "{" + " ".join(f"{name} {selection(field.type)}" for name, field in kind.fields.items()) + "}"
-    return ""
+        return "{" + " ".join(selection(member, fragments)[1:-1] for member in kind.types) + "}"
+    if not isinstance(kind, GraphQLObjectType):
+        return ""
+    fields = (
+        "{" + " ".join(f"{name} {selection(it.type, fragments)}" for name, it in kind.fields.items()) + "}"
+    )
+    if kind.name.endswith(("Payload", "Page")):
+        return fields
+    fragments[kind.name] = f"fragment {kind.name} on {kind.name} {fields}"
+    return f"{{ ...{kind.name} }}"
 
 
 def root_fields():
@@ -35,14 +43,26 @@ def is_required(argument):
     return is_non_null_type(argument.type) and not has_default
 
 
-def operation(keyword, name, field):
+def operation(keyword, name, field, fragments):
     types = {
         it: str(arg.type) if is_required(arg) else str(arg.type).rstrip("!") for it, arg in field.args.items()
     }
     variables = f"({', '.join(f'${it}: {kind}' for it, kind in types.items())})" if types else ""
     arguments = f"({', '.join(f'{it}: ${it}' for it in types)})" if types else ""
-    text = f"{keyword} {name[0].upper()}{name[1:]}{variables} {{ {name}{arguments} {selection(field.type)} }}"
-    return print_ast(parse(text)) + "\n"
+    fields = selection(field.type, fragments)
+    return f"{keyword} {name[0].upper()}{name[1:]}{variables} {{ {name}{arguments} {fields} }}"
+
+
+def operations():
+    """A file for each group of fields, and one for the fragments that they share."""
+    groups, fragments = defaultdict(list), {}
+    for keyword, name, field in root_fields():
+        groups[GROUPS[name]].append(operation(keyword, name, field, fragments))
+    groups["fragments"] = sorted(fragments.values())
+    return {
+        f"graphql/operations/{group}.graphql": print_ast(parse("\n".join(it))) + "\n"
+        for group, it in groups.items()
+    }
 
 
 def command_reference():
@@ -81,7 +101,7 @@ def describe(path, command):
 
 def generated():
     files = {"graphql/schema.graphql": schema.as_str() + "\n", "docs/commands.md": command_reference()}
-    return files | {f"graphql/operations/{field[1]}.graphql": operation(*field) for field in root_fields()}
+    return files | operations()
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+from mimir.client.transport.documents import documents
 from tests.generate import ROOT, generated, root_fields
 
 
@@ -5,4 +6,4 @@ def test_the_generated_files_are_current():
     expected = generated()
     found = {path: (ROOT / path).read_text("utf-8") for path in expected if (ROOT / path).exists()}
     assert found == expected, "run `make generate`"
-    assert len(list((ROOT / "graphql/operations").iterdir())) == len(list(root_fields()))
+    assert documents().keys() == {name for _, name, _ in root_fields()}

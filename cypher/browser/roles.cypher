@@ -1,14 +1,14 @@
-// The task in $taskIds as each role sees it: the PM's context, and what is left of it for QC and a worker.
+// The task in $taskIds as each role sees it.
 // `mimir browser roles --task ID` opens this with its parameters and included files filled in.
+CALL () {
+  // @include contexts/worker
+}
+WITH context AS worker
+CALL () {
+  // @include contexts/qc
+}
+WITH worker, context AS qc
 CALL () {
   // @include contexts/pm
 }
-WITH context AS pm, context {
-  .taskId, .title, .requirements, .description,
-  files: context.files[..$maxFiles], dependencies: context.dependencies[..$maxDependencies],
-  .status, .priority, .workerRole, .attemptNumber, .maxRetries, .errorContext
-} AS worker
-RETURN worker, worker {
-  .*, originalRequirements: pm.originalRequirements, verificationCriteria: pm.verificationCriteria,
-  workerOutput: pm.workerOutput, qcRole: pm.qcRole
-} AS qc, pm
+RETURN worker, qc, context AS pm

@@ -3,9 +3,9 @@
 WITH *, COLLECT {
   UNWIND [f IN files | ['files', f.idSize]]
     + [d IN dependencies | ['dependencies', d.idSize]]
-    + [['errorContext', t.errorContextSize], ['originalRequirements', t.originalRequirementsSize],
-       ['verificationCriteria', t.verificationCriteriaSize], ['workerOutput', t.workerOutputSize],
-       ['qcRole', t.qcRoleSize], ['metadata', t.metadataSize]]
+    + [['errorContext', t.errorContextSize],
+       // @fields SIZES
+      ]
     + [s IN sources | [
         CASE s.kind WHEN 'planning' THEN 'planningNotes' WHEN 'decision' THEN 'architectureDecisions' ELSE 'research' END,
         s.size]]

@@ -2,12 +2,10 @@
 // @include contexts/_surroundings
 // @include contexts/_parts
 RETURN t {
-  taskId: t.id, .title, .requirements, .description,
+  taskId: t.id,
   files: [f IN files | f.path],
   dependencies: [d IN dependencies | d.id],
-  .status, .priority, .workerRole, .attemptNumber, .maxRetries,
   errorContext: CASE WHEN t.errorContextSize IS NOT NULL THEN t {.feedback, .issues, .requiredFixes} END,
-  .originalRequirements, .verificationCriteria, .workerOutput, .qcRole,
   research: [s IN sources WHERE s.kind = 'research' | s {.id, .title, .text}],
   planningNotes: [s IN sources WHERE s.kind = 'planning' | s {.id, .title, .text}],
   architectureDecisions: [s IN sources WHERE s.kind = 'decision' | s {.id, .title, .text}],
@@ -28,5 +26,5 @@ RETURN t {
       RETURN {source: source, type: type, target: target} ORDER BY source, type, target
     }
   },
-  .metadata
+  // @fields PM
 } AS context, parts, cut

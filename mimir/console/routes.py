@@ -1,7 +1,6 @@
 """Serves the console's page and files. None of them holds project data, so none needs a key."""
 
 import mimetypes
-from functools import cache
 from pathlib import Path
 
 from starlette.middleware.gzip import GZipMiddleware
@@ -11,7 +10,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from mimir.core.base import resources
+from mimir.client.transport.documents import documents
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = [
@@ -54,13 +53,7 @@ async def _explorer(request: Request) -> Response:
 
 
 async def _examples(_: Request) -> Response:
-    return JSONResponse(_operations(), headers=_HEADERS)
-
-
-@cache
-def _operations() -> dict[str, str]:
-    files = (resources.folder("graphql") / "operations").glob("*.graphql")
-    return {file.stem: file.read_text(encoding="utf-8") for file in sorted(files)}
+    return JSONResponse(documents(), headers=_HEADERS)
 
 
 class _Files(StaticFiles):

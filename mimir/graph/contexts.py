@@ -9,7 +9,7 @@ from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Page
 from mimir.core.contexts.metrics import Baseline, Part, metrics_of
-from mimir.core.contexts.scopes import VIEWS, ContextCut, ContextOptions, TaskContext
+from mimir.core.contexts.scopes import VIEWS, ContextCut, ContextOptions, TaskContext, WorkerContext
 from mimir.core.contexts.validation import Validation, judge
 from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import Graph, decoded, not_found, page
@@ -23,7 +23,7 @@ class _Measured(NamedTuple):
 
 
 def resolve_view(graph: Graph, agent_type: AgentType | None) -> AgentType:
-    """The view to use. A PM may look through any role's eyes, and the others only through their own."""
+    """The view to use: the caller's own by default. Only a PM may ask for another role's."""
     own = graph.caller.role.agent_type
     if agent_type not in (None, own) and own is not AgentType.PM:
         message = f"A {graph.caller.role} key cannot see the {agent_type} view: ask for {own}."
@@ -35,6 +35,14 @@ async def get(
     graph: Graph, task_id: str, agent_type: AgentType | None, options: ContextOptions
 ) -> TaskContext:
     return (await _one(graph, task_id, resolve_view(graph, agent_type), options)).view
+
+
+async def uncut(graph: Graph, task_id: str, agent_type: AgentType) -> WorkerContext:
+    """A role's context with all of its lists, and no metrics."""
+    whole = ContextOptions(max_files=limits.LINKS_PER_NODE, max_dependencies=limits.LINKS_PER_NODE)
+    for row in await _rows(graph, [task_id], agent_type, whole):
+        return _context(row, agent_type)
+    raise not_found("task", task_id, graph.project, "taskId")
 
 
 async def validate(graph: Graph, task_id: str, options: ContextOptions, target: float) -> Validation:
@@ -63,8 +71,7 @@ async def _one(graph: Graph, task_id: str, agent_type: AgentType, options: Conte
 async def _fetch(
     graph: Graph, ids: Sequence[str], agent_type: AgentType, options: ContextOptions
 ) -> list[_Measured]:
-    name = f"contexts/{agent_type.lower()}"
-    rows = await graph.run(name, taskIds=ids, maxNodes=limits.CONTEXT_SUBGRAPH_NODES, **options.dump())
+    rows = await _rows(graph, ids, agent_type, options)
 
     def measure() -> list[_Measured]:
         return [_measure(row, agent_type) for row in rows]
@@ -75,8 +82,19 @@ async def _fetch(
     return await asyncio.to_thread(measure)
 
 
+async def _rows(
+    graph: Graph, ids: Sequence[str], agent_type: AgentType, options: ContextOptions
+) -> list[Row]:
+    name = f"contexts/{agent_type.lower()}"
+    return await graph.run(name, taskIds=ids, maxNodes=limits.CONTEXT_SUBGRAPH_NODES, **options.dump())
+
+
+def _context(row: Row, agent_type: AgentType) -> WorkerContext:
+    return VIEWS[agent_type].model_validate(decoded(row["context"], "metadata"))
+
+
 def _measure(row: Row, agent_type: AgentType) -> _Measured:
-    context = VIEWS[agent_type].model_validate(decoded(row["context"], "metadata"))
+    context = _context(row, agent_type)
     data = context.as_measured()
     parts = {field: Part(*sizes) for field, *sizes in row["parts"]}
     baseline = Baseline(data, parts)

@@ -18,9 +18,10 @@ from mimir import (
     TaskPatch,
     Verdict,
 )
+from mimir.client.transport.documents import document
 from mimir.core.briefings.read_request import TaskPart
 from mimir.core.compositions.composition import OwnerKind
-from tests.generate import is_required, operation, root_fields
+from tests.generate import is_required, root_fields
 
 # Each is written where Access denies it to a role. A capability that stores more adds to these and to `fill`.
 FROM_BOTH = ["hiddenresearch", "hiddennotetitle", "hiddensubgraph", "hiddenmetadata", "hiddenelsewhere"]
@@ -33,7 +34,7 @@ FROM_WORKER = [
     "hiddendiff",
 ]
 FROM_BOTH += ["hiddenmemory", "hiddenmessage", "hiddencheckpoint", "hiddencut"]
-FROM_BOTH += ["hiddenpreset", "hiddenslice"]
+FROM_BOTH += ["hiddenpreset", "hiddenslice", "hiddenremark", "hiddenfile"]
 DENIED = {"worker": FROM_BOTH + FROM_WORKER, "qc": FROM_BOTH}
 # What the walk gives any string argument: every id, and words that lie beside hidden text.
 STRINGS = ["reviewed", "waiting", "asked", "open", "n", "s", "a.py", "beside"]
@@ -47,7 +48,7 @@ CHOICES = {
 
 def fill(connect, project):
     admin, builder, checker = connect(), connect("worker", "builder"), connect("qc", "checker")
-    admin.project_update(ProjectPatch(metadata={"x": "hiddenmetadata"}))
+    admin.project_update(ProjectPatch(metadata={"x": "hiddenmetadata"}, private_files=["hiddenfile"]))
     admin.note_create(NewNote(id="n", title="hiddennotetitle", text="beside hiddenresearch"))
     admin.subgraph_create(NewSubgraph(id="s", title="hiddensubgraph", members=[NodeRef(kind="note", id="n")]))
     for id in STRINGS[:4]:
@@ -63,6 +64,8 @@ def fill(connect, project):
     )
     checker.task_ask("asked", checker.task_claim("asked").token, "beside hiddenquestion")
     admin.task_retry("asked", "beside hiddenanswer")
+    admin.task_cancel("open", "hiddenremark")
+    admin.task_retry("open")
     admin.task_update("open", TaskPatch(dependencies=["reviewed", "waiting"]))
     for agent in (builder, checker, admin):
         for kind in ("episodic", "procedural"):
@@ -115,8 +118,8 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
     key = connect().key_create("walker", role).secret
     replies = {}
     with httpx.Client(base_url=server.url, headers={"Authorization": f"Bearer {key}"}, timeout=60) as http:
-        for keyword, name, field in root_fields():
-            query = operation(keyword, name, field)
+        for _, name, field in root_fields():
+            query = document(name)
             for variables in combinations(field.args):
                 reply = http.post("/graphql", json={"query": query, "variables": variables})
                 replies[name] = replies.get(name, "") + reply.text

@@ -1,8 +1,5 @@
 // Task `t` as `task`, holding only what $view may see.
 WITH *, t {
-  .id, .title, .description, .requirements, .status, .stage, .priority, .workerRole, .shareCriteria,
-  .allowEmpty, .answers,
-  .maxRetries, .triesSpent, .reviewsLapsed, .attemptNumber, .position, .version,
   createdAt: toString(t.createdAt),
   updatedAt: toString(t.updatedAt),
   ready: coalesce(t.queue = 'work', false),
@@ -18,11 +15,8 @@ WITH *, t {
   subgraphs: COLLECT {
     MATCH (t)-[:INFORMED_BY]->(s:MimirSubgraph) WHERE $view = 'PM' RETURN s.id ORDER BY s.position
   },
-  originalRequirements: CASE WHEN $view <> 'WORKER' THEN t.originalRequirements END,
+  // A worker also sees criteria that the PM shares, and output that was accepted.
   verificationCriteria: CASE WHEN $view <> 'WORKER' OR t.shareCriteria THEN t.verificationCriteria END,
   workerOutput: CASE WHEN $view <> 'WORKER' OR t.status = 'done' THEN t.workerOutput END,
-  qcRole: CASE WHEN $view <> 'WORKER' THEN t.qcRole END,
-  question: CASE WHEN $view = 'PM' THEN t.question END,
-  remarks: CASE WHEN $view = 'PM' THEN t.remarks END,
-  metadata: CASE WHEN $view = 'PM' THEN t.metadata END
+  // @fields TASK except createdAt updatedAt verificationCriteria workerOutput
 } AS task

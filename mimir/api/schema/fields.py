@@ -35,6 +35,7 @@ F = TypeVar("F", bound=Resolver)
 
 QUERIES: list[StrawberryField] = []
 MUTATIONS: list[StrawberryField] = []
+GROUPS: dict[str, str] = {}  # of each field: the folder or module under resolvers/ that declares it
 
 
 class Refusal(Record):
@@ -87,6 +88,7 @@ class _Field:
         self.function = function
         self.roles = roles
         self.name = to_camel(function.__name__)
+        GROUPS[self.name] = function.__module__.split(".")[3]
         self.returns = signature.return_annotation
         self.writes = first.annotation is Transaction
         self.arguments = create_model(self.name, __base__=Record, **definitions)

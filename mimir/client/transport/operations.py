@@ -11,8 +11,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, over
 from pydantic import BaseModel, TypeAdapter
 from pydantic.alias_generators import to_camel
 
+from mimir.client.transport.documents import document
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.resources import folder
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class Call(Generic[T]):
         self.variables = {
             to_camel(name): _data(value) for name, value in arguments.items() if value is not None
         }
-        self.query = _document(field)
+        self.query = document(field)
 
     def result(self, data: dict[str, Any]) -> T:
         value = data[self.field]
@@ -67,11 +67,6 @@ def _data(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", exclude_unset=True)
     return [_data(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-@cache
-def _document(field: str) -> str:
-    return (folder("graphql") / "operations" / f"{field}.graphql").read_text("utf-8")
 
 
 @cache

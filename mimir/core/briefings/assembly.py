@@ -25,6 +25,11 @@ from mimir.core.work.diffs import split_diff
 from mimir.core.work.tasks import Answer, ErrorContext
 from mimir.core.work.workflow import Change
 
+_SHOWN_APART = {
+    *("task_id", "title", "requirements", "description", "files", "dependencies", "status", "priority"),
+    *("attempt_number", "max_retries", "error_context"),
+    *("original_requirements", "verification_criteria", "worker_output"),
+}
 _LEAST_CUT = 24  # a text cut shorter than this says nothing
 
 
@@ -271,12 +276,11 @@ def feedback_text(error: ErrorContext | None) -> str:
 
 
 def _facts(context: WorkerContext) -> str:
-    facts = {
-        "Files to change": some(context.files, 20),
-        "Depends on": some(context.dependencies, 20),
-        "Worker role": context.worker_role,
-        "Reviewer role": context.qc_role if isinstance(context, QCContext) else None,
-    }
+    """A line for each short field of the context, which includes any that has no place of its own."""
+    facts = {"Files to change": some(context.files, 20), "Depends on": some(context.dependencies, 20)}
+    for name in (name for name in QCContext.model_fields if name not in _SHOWN_APART):
+        label = "Reviewer role" if name == "qc_role" else name.replace("_", " ").capitalize()
+        facts[label] = str(getattr(context, name, None) or "")
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 

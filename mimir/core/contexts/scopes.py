@@ -1,4 +1,8 @@
-"""A task as each role may see it. These three classes are the scope table: nothing else defines it."""
+"""What each role may see of a task. This module is the one declaration of that.
+
+The class in which a field stands gives its roles. The Cypher projections, the stored sizes, the GraphQL types,
+`scope`, the metrics, `ContextManager` and the briefing all follow from it.
+"""
 
 from typing import Any
 
@@ -76,6 +80,22 @@ VIEWS: dict[AgentType, type[WorkerContext]] = {
     AgentType.QC: QCContext,
     AgentType.PM: PMContext,
 }
+
+
+# Every role also sees these on a task, outside its context. A field that is named nowhere here is the PM's alone.
+TASK_STATE = {
+    *("id", "stage", "tries_spent", "reviews_lapsed", "answers"),
+    *("share_criteria", "allow_empty", "position", "version", "created_at", "updated_at"),
+}
+
+
+def readers(field: str) -> list[AgentType]:
+    """The roles that may see a field of a task."""
+    return [
+        role
+        for role, view in VIEWS.items()
+        if field in view.model_fields or field in TASK_STATE or role is AgentType.PM
+    ]
 
 
 class Scope(Record):

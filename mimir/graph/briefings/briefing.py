@@ -6,7 +6,7 @@ from mimir.core.access.roles import AgentType
 from mimir.core.briefings.assembly import Material, assemble
 from mimir.core.briefings.briefing import Briefing, BriefingOptions
 from mimir.core.compositions.composition import Owner, Selection
-from mimir.core.contexts.scopes import VIEWS, ContextOptions, NoteText, WorkerContext
+from mimir.core.contexts.scopes import NoteText
 from mimir.core.work.tasks import Task
 from mimir.core.work.workflow import Change, without_answers
 from mimir.graph import contexts
@@ -22,7 +22,7 @@ async def get(graph: Graph, task_id: str, agent_type: AgentType | None, options:
     task = await tasks.get(graph, task_id, view)
     material = Material(
         agent_type=view,
-        context=await _context(graph, task, view),
+        context=await contexts.uncut(graph, task_id, view),
         criteria=task.verification_criteria,
         question=task.question,
         answers=task.answers,
@@ -54,13 +54,6 @@ async def _add_code(graph: Graph, task: Task, material: Material, tokens: int) -
     ranking = await suggestions.rank(graph, task, tokens)
     material.suggestions = ranking.suggestions
     material.documents = compositions.as_documents(ranking.files.values()) | documents
-
-
-async def _context(graph: Graph, task: Task, view: AgentType) -> WorkerContext:
-    """Only the PM's holds more than the task does, so the others are spared the work of the metrics."""
-    if view is AgentType.PM:
-        return (await contexts.get(graph, task.id, view, ContextOptions())).context
-    return VIEWS[view](task_id=task.id, **{name: it for name, it in task if name in VIEWS[view].model_fields})
 
 
 async def _texts(graph: Graph, statement: str, task_id: str, view: AgentType) -> list[NoteText]:

@@ -17,11 +17,11 @@ from mimir.core.work.subgraphs import NodeKind, Subgraph
 from mimir.core.work.tasks import ErrorContext, Priority, TaskRecord
 from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.tasks import MimirFile, MimirNote, MimirSubgraph, MimirTask
+from mimir.graph.db.projections import LINKS, SIZED
 
-_LINKS = {"parent", "dependencies", "files", "notes", "subgraphs"}
 _FIELDS = frozenset(TaskRecord.model_fields)
-_PLAIN = _FIELDS - _LINKS - {"id", "metadata", "error_context", "answers"}
-_SIZED = {"original_requirements", "verification_criteria", "worker_output", "qc_role"}
+_PLAIN = _FIELDS - LINKS - {"id", "metadata", "error_context", "answers"}
+_SIZED = set(SIZED) - {"metadata"}
 _WRITTEN = {
     "title",
     "description",
@@ -50,7 +50,10 @@ def of_task(project: str, task: TaskRecord, before: TaskRecord | None) -> Row:
     changed = {name for name in _FIELDS if before is None or now[name] != earlier[name]}
     size_of = cache(_size)  # requirements, above all, are measured for several properties
     values: dict[str, Any] = {name: now[name] for name in changed & _PLAIN}
-    values |= {f"{name}_size": size_of(now[name]) for name in changed & _SIZED}
+    values |= {
+        f"{name}_size": (size_of if isinstance(now[name], str) else _size)(now[name])
+        for name in changed & _SIZED
+    }
     values["metadata"] = compact(task.metadata)
     values["metadata_size"] = _size(task.metadata)  # 1, 1.0 and true are equal in Python, but not in size
     if "answers" in changed:
@@ -134,4 +137,4 @@ def _terms(*texts: str) -> str:
 
 def _size(value: object) -> Size | None:
     """An empty field is left out of a context, so has no size."""
-    return Size.of(value) if value else None
+    return Size.of(value) if value or isinstance(value, int) else None

@@ -12,20 +12,30 @@ import { TASK_NOUNS, TaskLink, TaskPicker } from "../work/tasks.js";
 
 export const TARGET = 90;
 
-const WORKER = `taskId title requirements description files dependencies status priority workerRole attemptNumber
-  maxRetries errorContext { feedback issues requiredFixes }`;
-const QC = `${WORKER} originalRequirements verificationCriteria workerOutput qcRole`;
-const PM = `${QC} research { title text } planningNotes { title text } architectureDecisions { title text }
-  allFiles fullSubgraph { nodes { id title } edges { type } } metadata`;
-const VIEW = `agentType cuts { field shown total }
-  metrics { filteredSize filteredTokens originalSize reductionPercent fieldsRemoved fieldsRetained }
-  context { ... on WorkerContext { ${WORKER} } ... on QCContext { ${QC} } ... on PMContext { ${PM} } }`;
+const TYPES = { WORKER: "WorkerContext", QC: "QCContext", PM: "PMContext" };
+const NOTE = "{ title text }";
+const PARTS = {
+  errorContext: "{ feedback issues requiredFixes }",
+  research: NOTE,
+  planningNotes: NOTE,
+  architectureDecisions: NOTE,
+  fullSubgraph: "{ nodes { id title } edges { type } }",
+};
+
+async function view(taskId, agentType) {
+  const { fields } = await get("scope(agentType: AgentType)", { agentType }, "fields");
+  const selection = fields.map((field) => `${field} ${PARTS[field] ?? ""}`).join(" ");
+  return get(
+    "taskContext(taskId: String!, agentType: AgentType)",
+    { taskId, agentType },
+    `agentType cuts { field shown total } context { ... on ${TYPES[agentType]} { ${selection} } }
+    metrics { filteredSize filteredTokens originalSize reductionPercent fieldsRemoved fieldsRetained }`,
+  );
+}
 
 async function load(id) {
   const taskId = id ?? (await get("tasks(first: Int!)", { first: 1 }, "items { id }")).items[0]?.id;
-  const view = (agentType) =>
-    get("taskContext(taskId: String!, agentType: AgentType)", { taskId, agentType }, VIEW);
-  return taskId ? Promise.all(visibleRoles().map(view)) : [];
+  return taskId ? Promise.all(visibleRoles().map((role) => view(taskId, role))) : [];
 }
 
 export default function Roles({ params: { id } }) {

@@ -10,6 +10,7 @@ from neomodel import (
 )
 
 from mimir.graph.db.nodes.base import MimirNode, id_property, size_property, time_property
+from mimir.graph.db.projections import SIZED
 
 
 class Ordered(AsyncStructuredRel):
@@ -86,12 +87,8 @@ class MimirTask(Written, Searchable, MimirNode):
     required_fixes = ArrayProperty(StringProperty())
 
     node_size = size_property()  # as a node of a subgraph, with an empty status
-    original_requirements_size = size_property()
-    verification_criteria_size = size_property()
-    worker_output_size = size_property()
-    qc_role_size = size_property()
     error_context_size = size_property()
-    metadata_size = size_property()
+    vars().update({f"{name}_size": size_property() for name in SIZED})  # each field that a worker is spared
 
     depends_on = AsyncRelationshipTo("MimirTask", "DEPENDS_ON", model=Spoke)
     subtask_of = AsyncRelationshipTo("MimirTask", "SUBTASK_OF", model=Spoke)

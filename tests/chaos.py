@@ -17,7 +17,7 @@ import psutil
 
 from mimir import Client, Refused, TaskFilter, Unavailable, Verdict
 from mimir.local.neo4j.database import LocalDatabase
-from tests.support.servers import ADMIN_KEY, Server
+from mimir.testing.server import ADMIN_KEY, Server
 
 PROJECT = "chaos"
 LEASE_SECONDS = 8

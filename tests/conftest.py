@@ -2,19 +2,16 @@
 
 import json
 import os
-import subprocess
-import sys
-import uuid
 
 import neo4j as driver
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mimir import Client, NewTask
+from mimir import NewTask
 from mimir.core.base.settings import Settings
-from tests.support.servers import ADMIN_KEY, Server
+from tests.support.commands import as_process, in_process
 
-pytest_plugins = ["tests.neo4j_fixture", "tests.support.browser_fixture"]
+pytest_plugins = ["tests.support.browser_fixture"]
 
 # The tests start hundreds of commands, which would each compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -43,52 +40,15 @@ def _isolated(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session")
-def server(neo4j, tmp_path_factory):
-    with Server(neo4j, tmp_path_factory.mktemp("server")) as running:
-        yield running
+def _short_for(name, scope="function"):
+    """The fixtures of the plugin that users get, `mimir.testing`, go by shorter names here."""
+    return pytest.fixture(lambda request: request.getfixturevalue(f"mimir_{name}"), name=name, scope=scope)
 
 
-@pytest.fixture
-def project():
-    return f"test-{uuid.uuid4().hex[:12]}"
-
-
-@pytest.fixture
-def connect(server, project):
-    """`connect("worker")` is a client with a new key of that role; `connect()` is the admin's."""
-    clients = []
-
-    def make(role=None, name=None, project=project):
-        admin = Client(server.url, ADMIN_KEY, project)
-        clients.append(admin)
-        if role:
-            clients.append(Client(server.url, admin.key_create(name or role, role).secret, project))
-        return clients[-1]
-
-    yield make
-    for client in clients:
-        client.close()
-
-
-@pytest.fixture
-def admin(connect):
-    return connect()
-
-
-@pytest.fixture
-def pm(connect):
-    return connect("pm")
-
-
-@pytest.fixture
-def worker(connect):
-    return connect("worker")
-
-
-@pytest.fixture
-def qc(connect):
-    return connect("qc")
+neo4j, server = _short_for("neo4j", "session"), _short_for("server", "session")
+project, connect, admin, pm, worker, qc = map(
+    _short_for, ("project", "connect", "admin", "pm", "worker", "qc")
+)
 
 
 @pytest.fixture
@@ -98,19 +58,18 @@ def add(pm):
 
 
 @pytest.fixture
-def environment(server, project):
+def environment(mimir_environment):
     """What a command needs in order to reach the test's project."""
-    return os.environ | {"MIMIR_URL": server.url, "MIMIR_KEY": ADMIN_KEY, "MIMIR_PROJECT": project}
+    return os.environ | mimir_environment
 
 
 @pytest.fixture
 def cli(environment, tmp_path):
-    """Runs `mimir` as a process, in `tmp_path`. It must exit with `status`; with --json its output is parsed."""
+    """Runs `mimir` in `tmp_path`. It must exit with `status`; with --json its output is parsed."""
 
-    def run(*arguments, status=0, input=None, cwd=tmp_path, **variables):
-        command = [sys.executable, "-m", "mimir", *map(str, arguments)]
-        done = subprocess.run(
-            command, env=environment | variables, cwd=cwd, input=input, text=True, capture_output=True
+    def run(*arguments, status=0, input=None, cwd=tmp_path, process=False, **variables):
+        done = (as_process if process else in_process)(
+            list(map(str, arguments)), environment | variables, cwd, input
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr

@@ -8,8 +8,8 @@ import pytest
 
 from mimir import Client, NewTask, Unavailable
 from mimir.local.neo4j.database import LocalDatabase
+from mimir.testing.server import ADMIN_KEY, Server
 from tests import chaos
-from tests.support.servers import ADMIN_KEY, Server
 
 
 @pytest.fixture(scope="module")

@@ -1,2 +1,3 @@
-// Records migration $id as applied by $release.
-MERGE (m:MimirMigration {id: $id}) ON CREATE SET m.release = $release, m.at = datetime()
+// Records migration $id as begun by $release, and as applied if it is $done.
+MERGE (m:MimirMigration {id: $id}) ON CREATE SET m.release = $release
+SET m.at = coalesce(m.at, CASE WHEN $done THEN datetime() END)

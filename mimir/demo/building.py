@@ -12,9 +12,9 @@ from mimir.client.code.indexer import Indexer
 from mimir.core.base.errors import MimirError
 from mimir.core.base.settings import Settings
 from mimir.demo.sample import PROJECT
+from mimir.local.repository.git import Git
 from mimir.runner.agents.process import Command
 from mimir.runner.executor import Commands
-from mimir.runner.git.repository import Git
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.settings import WorkSettings

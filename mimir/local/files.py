@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and locking them."""
+"""Writing files whole or not at all."""
 
 import os
 import secrets
@@ -54,19 +54,6 @@ def write_private(path: Path, text: str) -> None:
 def private(path: str, flags: int) -> int:
     """An opener for `open`."""
     return os.open(path, flags, PRIVATE)
-
-
-@contextmanager
-def exclusive(folder: Path, name: str) -> Iterator[None]:
-    """Make `folder`, and work in it while other processes wait their turn."""
-    from filelock import FileLock
-
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder / f"{name}.lock"):
-            yield
-    except OSError as error:
-        raise MimirError(f"Cannot use {error.filename or folder}: {error.strerror or error}.") from None
 
 
 def replace_text(path: Path, text: str) -> None:

@@ -15,11 +15,10 @@ from typing import IO
 
 from mimir.core.base.errors import MimirError
 from mimir.local.files import private
+from mimir.local.locks import lock, try_lock
 
 if sys.platform == "win32":
     raise MimirError("The local server needs Linux or macOS: use WSL, or set MIMIR_URL to a running server.")
-
-import fcntl
 
 LOOPBACK = "127.0.0.1"
 
@@ -36,9 +35,7 @@ class PidFile:
     @property
     def pid(self) -> int | None:
         with suppress(OSError, ValueError), self.path.open() as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not try_lock(file, shared=True):
                 return int(file.read())
         return None
 
@@ -83,7 +80,7 @@ class PidFile:
     @contextmanager
     def _locked(self) -> Iterator[IO[str]]:
         with self.path.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+            lock(file)
             yield file
 
 
@@ -91,17 +88,14 @@ class Presence:
     """A mark that any number of processes can leave on a file, and that none of them outlives."""
 
     def __init__(self, path: Path) -> None:
-        descriptor = private(str(path), os.O_CREAT | os.O_RDONLY)
-        weakref.finalize(self, os.close, descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
+        file = open(path, "a", opener=private)  # noqa: SIM115 (it is closed when this object goes)
+        weakref.finalize(self, file.close)
+        wait_until(lambda: try_lock(file, shared=True), 60)
 
     @staticmethod
     def at(path: Path) -> bool:
         with suppress(OSError), path.open() as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
+            return not try_lock(file)
         return False
 
 

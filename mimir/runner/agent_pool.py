@@ -13,10 +13,10 @@ from mimir.core.base.errors import Code, Refused, ServerError
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease, Outcome
 from mimir.local.files import CannotWrite, private
+from mimir.local.repository.git import GitError
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Exit
 from mimir.runner.circuit_breaker import CircuitBreaker
-from mimir.runner.git.repository import GitError
 from mimir.runner.jobs import Ending, Job, NeedsUser
 from mimir.runner.journal import Journal
 from mimir.runner.paths import ProjectPaths

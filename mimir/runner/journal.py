@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mimir.core.work.workflow import Lease
 from mimir.local.files import private
-from mimir.runner.waiting import try_lock
+from mimir.local.locks import try_lock
 
 
 class Journal:

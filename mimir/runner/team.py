@@ -14,12 +14,12 @@ from mimir.core.access.roles import PLANNERS, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.core.work.tasks import Stage
+from mimir.local.repository.git import Git
 from mimir.runner.agent_pool import AgentPool
 from mimir.runner.agents.agent import Agent
 from mimir.runner.dispatcher import Dispatcher
 from mimir.runner.executor import Commands, Executor
 from mimir.runner.git.branches import Branches
-from mimir.runner.git.repository import Git
 from mimir.runner.git.target import Target
 from mimir.runner.git.worktree_executor import WorktreeExecutor
 from mimir.runner.git.worktrees import Worktrees

@@ -1,26 +1,17 @@
-"""Waiting for locks, threads and news without holding up the other agents."""
+"""Waiting for locks, threads and events without holding up the other agents."""
 
 import asyncio
-import fcntl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from mimir.core.base.errors import MimirError
+from mimir.local.locks import try_lock
 
 T = TypeVar("T")
 
 _GOODBYE_SECONDS = 5
-
-
-def try_lock(file: IO[Any]) -> bool:
-    """The lock lasts until the file is closed, which the kernel does however this process ends."""
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 @asynccontextmanager

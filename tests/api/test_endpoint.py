@@ -7,8 +7,8 @@ import pytest
 from graphql import build_client_schema, get_introspection_query, parse, validate
 
 from mimir.core.base import limits
+from mimir.testing.server import ADMIN_KEY
 from tests.generate import ROOT
-from tests.support.servers import ADMIN_KEY
 
 
 @pytest.fixture

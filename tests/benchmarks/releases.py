@@ -5,7 +5,7 @@ import importlib.util
 import os
 from pathlib import Path
 
-from tests.support.servers import SHARED
+from tests.support.helpers import SHARED
 
 
 def arguments(description):

@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from mimir import Client, MimirError, NewNote, Owner
-from mimir.local.repository.git import keep_out_of_git
+from mimir.local.repository.git import Git
 from mimir.local.repository.test_commands import find_test_command
 
 
@@ -151,7 +151,7 @@ def test_a_title_is_stored_as_written_and_shown_without_its_escapes(cli, add, tm
 def test_a_private_file_in_a_checkout_is_kept_out_of_git(tmp_path):
     repository(tmp_path, a="")
     (tmp_path / "sub").mkdir()
-    keep_out_of_git(tmp_path / "sub/my [1].dump")
+    Git(tmp_path / "sub").exclude("my [1].dump")
     (tmp_path / "sub/my [1].dump").touch()
     assert git(tmp_path, "status", "--short") == ""
 

@@ -5,8 +5,8 @@ import pytest
 
 from mimir import AsyncClient, Client, ContextManager, MimirError, NewTask, Unavailable
 from mimir.local.process import free_ports
+from mimir.testing.server import ADMIN_KEY
 from tests.support.helpers import refused
-from tests.support.servers import ADMIN_KEY
 
 WHOLE = {
     "taskId": "a",

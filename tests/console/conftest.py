@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.servers import ADMIN_KEY
+from mimir.testing.server import ADMIN_KEY
 
 expect.set_options(timeout=60_000)
 

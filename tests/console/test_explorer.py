@@ -3,7 +3,7 @@ import json
 import httpx
 from playwright.sync_api import expect
 
-from tests.support.servers import ADMIN_KEY
+from mimir.testing.server import ADMIN_KEY
 
 
 def test_a_browser_at_graphql_runs_the_examples_and_reads_the_schema(page, server, project, add, press):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from mimir import Client, NewNote
 from mimir.core.base.errors import Refused
-from tests.support.servers import ADMIN_KEY
+from mimir.testing.server import ADMIN_KEY
 
 
 def test_the_link_from_mimir_open_signs_in_once(cli, page, add, server, press):

@@ -7,8 +7,7 @@ from mimir import Change, NewNote, NewSubgraph, NewTask, NodeRef, ProjectPatch, 
 from mimir.core.base import limits
 from mimir.core.plans.formats import PlanFormat, read_plan
 from mimir.core.plans.plan import Plan
-from tests.support.helpers import ids, refused
-from tests.support.servers import SHARED
+from tests.support.helpers import SHARED, ids, refused
 
 PLAN = {
     "tasks": [

@@ -20,8 +20,8 @@ from mimir import Indexer, NewNote
 from mimir.core.base.record import compact
 from mimir.core.text.tokens import count_tokens
 from mimir.mcp.prompts import PROMPTS
+from mimir.testing.server import ADMIN_KEY
 from tests.support.chats import rounds, say
-from tests.support.servers import ADMIN_KEY
 
 CAPS = {"worker": 1500, "qc": 1500, "pm": 3500}
 

@@ -13,8 +13,9 @@ from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import Settings
 from mimir.runner.paths import ProjectPaths
+from mimir.testing.server import ADMIN_KEY, Server
 from tests.runner.watching import PASS, UNTIL_GO, eventually, gone, pids_in, steps
-from tests.support.servers import ADMIN_KEY, FlakyProxy, Server
+from tests.support.proxy import FlakyProxy
 
 # A shell with a child, and a grandchild in a session of its own.
 FAMILY = f"""sleep 600 & echo $$ $! >> "$OUT/pids"

@@ -3,10 +3,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from mimir import Refused
+
+SHARED = Path(__file__).parents[3] / "shared"
 
 
 @contextmanager

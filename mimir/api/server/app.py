@@ -67,6 +67,8 @@ async def _live(_: Request) -> Response:
 
 
 async def _ready(request: Request) -> Response:
+    if outdated := request.app.state.database.outdated:
+        return JSONResponse({"status": str(outdated), "version": mimir.__version__}, 503)
     if await request.app.state.database.answers():
         return await _live(request)
     return JSONResponse({"status": "Neo4j is not answering", "version": mimir.__version__}, 503)
@@ -79,7 +81,7 @@ async def _metrics(request: Request) -> Response:
     except MimirError as error:
         return endpoint.failure(error)
     try:
-        queues = await request.app.state.database.run(statement("work/workflow/queue_depths"), {})
+        queues = await request.app.state.database.read(statement("work/workflow/queue_depths"), {})
     except MimirError:
         queues = []  # the other metrics matter most when the database is down
     return Response(telemetry.exposition(queues), media_type="text/plain; version=0.0.4")

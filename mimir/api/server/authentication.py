@@ -23,6 +23,8 @@ class Authenticator:
         self._admin_digest = digest(admin_key)
 
     async def graph(self, headers: Mapping[str, str]) -> Graph:
+        if self._database.outdated:
+            raise self._database.outdated.with_traceback(None)
         caller = await self.key(bearer(headers))
         named = unquote(headers.get("x-mimir-project", ""))
         if caller.project and named not in ("", caller.project):

@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+import mimir
 from mimir.api.schema.root import schema
 from mimir.api.server.authentication import bearer
 from mimir.core.access.roles import PLANNERS
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 
 async def graphql(request: Request) -> Response:
     try:
+        if request.headers.get("x-mimir-version", mimir.__version__) != mimir.__version__:
+            raise Refused(
+                f"This server runs Mimir {mimir.__version__}, and serves no other release's client."
+            )
         graph: Graph = await request.app.state.authenticator.graph(request.headers)
         body = await _read(
             request, limits.IMPORT_BODY_BYTES if graph.caller.role in PLANNERS else limits.BODY_BYTES

@@ -10,6 +10,7 @@ from mimir.api.server import authentication, telemetry
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import Role
 from mimir.core.base.errors import MimirError
+from mimir.graph.db import migrations
 from mimir.graph.db.connection import Database
 from mimir.graph.db.statements import statement
 from mimir.graph.db.transaction import Graph
@@ -26,14 +27,15 @@ async def sweep_forever(database: Database) -> None:
     for sweep in count(1):
         await asyncio.sleep(1)
         with _surviving():
-            for row in await database.run(statement("work/workflow/projects_with_lapses"), {}):
+            await migrations.pending(database)  # notices a newer release
+            for row in await database.read(statement("work/workflow/projects_with_lapses"), {}):
                 with _surviving():
                     graph = Graph(database, row["project"], _MIMIR)
                     telemetry.LAPSED_LEASES.inc(await graph.write(leases.lapse))
             if sweep % _SWEEPS_PER_PRUNING == 0:
                 authentication.forget_keys()
-                await database.run(statement("access/projects/prune_receipts"), {})
-                await database.run(statement("access/keys/prune"), {})
+                await database.write(statement("access/projects/prune_receipts"), {})
+                await database.write(statement("access/keys/prune"), {})
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from mimir.client.code.settings import IndexSettings
 from mimir.client.code.stamps import Stamps
 from mimir.core.base.errors import Code, Refused
 from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
-from mimir.local.repository.git import git
+from mimir.local.repository.git import Git
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client
@@ -124,8 +124,8 @@ def _existing(folder: Path) -> Path:
 def _twin(root: Path, checkout: Path) -> Path:
     """The root's place in another checkout."""
     ours, theirs = (
-        git(at, "rev-parse", "--path-format=absolute", "--git-common-dir") for at in (root, checkout)
+        Git(at).attempt("rev-parse", "--path-format=absolute", "--git-common-dir") for at in (root, checkout)
     )
     if ours is None or ours != theirs:
         raise Refused(f"{checkout} is not a checkout of the repository that holds {root}.")
-    return _existing(checkout / (git(root, "rev-parse", "--show-prefix") or "").rstrip("\n"))
+    return _existing(checkout / (Git(root).attempt("rev-parse", "--show-prefix") or ""))

@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec, PathSpec
 from mimir.core.base.errors import Refused
 from mimir.core.code.index import Patterns
 from mimir.core.text.decoding import read_text
-from mimir.local.repository.git import git
+from mimir.local.repository.git import Git
 
 # Outside a repository nothing says that these are to be ignored.
 _NEVER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache"}
@@ -27,8 +27,8 @@ def whitelisted(folder: Path, patterns: Patterns) -> list[str]:
 
 def _unignored(folder: Path) -> Iterator[str]:
     """As git decides. Where it has no say, or ignores the folder itself, the .gitignore files decide."""
-    listed = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listed is None or (not listed and git(folder, "check-ignore", "--quiet", ".") is not None):
+    listed = Git(folder).attempt("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listed is None or (not listed and Git(folder).ignores(".")):
         yield from _walk(folder, "", [])
         return
     for path in filter(None, listed.split("\0")):

@@ -25,8 +25,9 @@ from mimir.core.plans.snapshots import (
 from mimir.core.plans.synced_file import plan_text
 from mimir.core.plans.three_way_merge import Conflict, Side, merge
 from mimir.core.text.decoding import decode, read_text
-from mimir.local.files import exclusive, link_target, replace_text, write_private
-from mimir.local.repository.git import git
+from mimir.local.files import link_target, replace_text, write_private
+from mimir.local.locks import exclusive
+from mimir.local.repository.git import Git
 
 _NOTHING: Snapshot = {SETTINGS: {}}
 
@@ -113,7 +114,7 @@ def _write(path: Path, text: str, last_seen: str | None) -> None:
 
 def _sides_in_git(path: Path) -> list[str] | None:
     """The ancestor's, our and their text of a file in conflict. There is no ancestor if both sides made it."""
-    shown = [git(path.parent, "show", f":{stage}:./{path.name}") for stage in (1, 2, 3)]
+    shown = [Git(path.parent).attempt("show", f":{stage}:./{path.name}") for stage in (1, 2, 3)]
     return None if None in shown[1:] else [decode(os.fsencode(text or "")) for text in shown]
 
 

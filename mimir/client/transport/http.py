@@ -1,7 +1,6 @@
 """What both clients share: finding the server, writing a request and reading its reply."""
 
 import json
-import logging
 import secrets
 import time
 from collections.abc import Iterator, Mapping
@@ -19,8 +18,6 @@ from mimir.core.base.settings import Settings
 TIMEOUT = httpx.Timeout(limits.LONG_QUERY_SECONDS + 30, connect=5)
 
 _LONGEST_PAUSE_AFTER_500 = 0.2  # so two more tries: a 500 that lasts is the request's own
-
-log = logging.getLogger(__name__)
 
 
 class Transport:
@@ -96,6 +93,7 @@ class Transport:
             "Authorization": f"Bearer {key}",
             "Content-Type": "application/json",
             "Idempotency-Key": repeat,
+            "X-Mimir-Version": mimir.__version__,
         }
         if self.settings.project:
             headers["X-Mimir-Project"] = quote(self.settings.project, errors="replace")
@@ -136,10 +134,18 @@ class Transport:
             f"The server at {url} is not answering: check that it is running, then retry."
         ) from None
 
+    def _must_ask_version(self, query: str) -> bool:
+        """A server of 0.1.0 carries out any client's write, so one that has not answered yet is asked first."""
+        return not self._version_checked and "mutation" in query
+
     def _check_version(self, version: str) -> None:
-        if version != mimir.__version__ and not self._version_checked:
-            log.warning(
-                "The server at %s runs Mimir %s, and this is %s.", self.url, version, mimir.__version__
+        if version != mimir.__version__:
+            from mimir.local.server.record import is_outdated
+
+            there = "upgrade the server" if self.settings.url else "restart `mimir serve`"
+            raise MimirError(
+                f"The server at {self.url} runs Mimir {version}, and this is {mimir.__version__}: "
+                f"{there if is_outdated(version) else 'upgrade Mimir here'}. Nothing was changed."
             )
         self._version_checked = True
 

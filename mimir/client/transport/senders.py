@@ -18,6 +18,8 @@ T = TypeVar("T")
 class Sender(Transport):
     def execute(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Send any GraphQL, and return its data."""
+        if self._must_ask_version(query):
+            self.execute("{ __typename }")
         content, repeat, pauses = self._tries(query, variables)
         while True:
             request = self._request(content, repeat)
@@ -57,6 +59,8 @@ class AsyncSender(Transport):
         """Send any GraphQL, and return its data."""
         import asyncio  # here, so that commands which never await start sooner
 
+        if self._must_ask_version(query):
+            await self.execute("{ __typename }")
         content, repeat, pauses = self._tries(query, variables)
         while True:
             if self._address is None:

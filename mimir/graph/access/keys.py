@@ -16,7 +16,7 @@ from mimir.graph.db.transaction import Graph, not_found, page
 
 async def find(database: Database, secret: str) -> Key:
     """The key that a secret opens."""
-    rows = await database.run(statement("access/keys/find"), {"digest": digest(secret)})
+    rows = await database.read(statement("access/keys/find"), {"digest": digest(secret)})
     if not rows:
         problem = "is not known to this server"
     elif (key := Key.model_validate(rows[0]["key"])).revoked_at:
@@ -44,7 +44,7 @@ async def create(
         project=None if role is Role.ADMIN else graph.project,
     )
     latest = MimirKey.stored(expires_at=graph.caller.expires_at)["expiresAt"]
-    (row,) = await graph.values(
+    (row,) = await graph.unlocked().values(
         "access/keys/create", properties=properties, issuer=graph.caller.id, seconds=seconds, latest=latest
     )
     return IssuedKey.model_validate(row | {"secret": secret})
@@ -52,13 +52,13 @@ async def create(
 
 async def ticket(graph: Graph) -> IssuedKey:
     key = await create(graph, graph.caller.name, graph.caller.role, SESSION_SECONDS, graph.caller.identity)
-    (row,) = await graph.values("access/keys/ticket", id=key.id, seconds=TICKET_SECONDS)
+    (row,) = await graph.unlocked().values("access/keys/ticket", id=key.id, seconds=TICKET_SECONDS)
     return IssuedKey.model_validate(row | {"secret": key.secret})
 
 
 async def redeem(graph: Graph) -> IssuedKey:
     secret = _secret(secrets.token_hex())
-    if rows := await graph.values("access/keys/redeem", id=graph.caller.id, digest=digest(secret)):
+    if rows := await graph.unlocked().values("access/keys/redeem", id=graph.caller.id, digest=digest(secret)):
         return IssuedKey.model_validate(rows[0] | {"secret": secret})
     raise Refused("That key is not an unused ticket: run `mimir open` for a new one.", Code.FORBIDDEN)
 
@@ -71,7 +71,9 @@ async def listed(graph: Graph, first: int, after: str | None) -> Page[Key]:
 
 
 async def revoke(graph: Graph, id: str) -> list[Key]:
-    if rows := await graph.values("access/keys/revoke", id=id, admins=graph.caller.role is Role.ADMIN):
+    if rows := await graph.unlocked().values(
+        "access/keys/revoke", id=id, admins=graph.caller.role is Role.ADMIN
+    ):
         return [Key.model_validate(row) for row in rows]
     raise not_found("key", id, graph.project)
 

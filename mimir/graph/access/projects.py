@@ -36,7 +36,7 @@ async def reserve(graph: Graph) -> None:
     While Neo4j applies a commit it holds the last page that it changed in each index. The index of projects is
     about one page, and every context reads it.
     """
-    await graph.run("access/projects/reserve")
+    await graph.unlocked().run("access/projects/reserve")
 
 
 async def create(tx: Transaction, settings: ProjectSettings) -> None:
@@ -72,7 +72,7 @@ async def delete(graph: Graph) -> Project:
         await tx.run("access/projects/delete")
 
     project = await get(graph)
-    await _delete_nodes(graph)
+    await _delete_nodes(graph.unlocked())
     await graph.write(finish)
     return project
 

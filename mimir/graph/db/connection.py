@@ -43,10 +43,15 @@ class Database:
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._replies = 0
         self._patience = _FIRST_PROBE_SECONDS
+        # Neo4j refuses a write in a read transaction, but a cluster would send that to a follower.
+        self._reading = neo4j.RoutingControl.WRITE if is_routed else neo4j.RoutingControl.READ
+        self.outdated: Unavailable | None = (
+            None  # set while the store is one that a newer release has migrated
+        )
 
     async def __aenter__(self) -> Self:
         try:
-            (row,) = await self.run(statement("db/database_name"), {})
+            (row,) = await self.read(statement("db/database_name"), {})
         except BaseException as error:
             await self.__aexit__()
             if isinstance(error, Unavailable):
@@ -63,15 +68,24 @@ class Database:
         await self._driver.close()
         await self._probe_driver.close()
 
-    async def run(
+    async def read(self, cypher: Statement, parameters: Mapping[str, Any]) -> list[Row]:
+        """Run a statement that must not write, in a transaction of its own."""
+        return await self._run(cypher, parameters, limits.QUERY_SECONDS, self._reading)
+
+    async def write(
         self, cypher: Statement, parameters: Mapping[str, Any], seconds: float = limits.QUERY_SECONDS
     ) -> list[Row]:
-        """Run one statement in a transaction of its own."""
-        query = neo4j.Query(cypher, timeout=seconds)
+        """Run a statement that writes what no project's lock covers, in a transaction of its own."""
+        return await self._run(cypher, parameters, seconds, neo4j.RoutingControl.WRITE)
+
+    async def _run(
+        self, cypher: Statement, parameters: Mapping[str, Any], seconds: float, routing: neo4j.RoutingControl
+    ) -> list[Row]:
         return await self._watched(
             self._driver.execute_query(
-                query,
+                neo4j.Query(cypher, timeout=seconds),
                 dict(parameters),
+                routing_=routing,
                 database_=self._name,
                 bookmark_manager_=self._bookmarks,
                 result_transformer_=self._rows,

@@ -1,7 +1,7 @@
 """What a capability works with: one project, as one caller, for reading or inside a write."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -15,6 +15,7 @@ from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Page
 from mimir.graph.db.connection import Database, Row, Run
+from mimir.graph.db.migrations import known, outdated
 from mimir.graph.db.statements import Statement, statement
 
 T = TypeVar("T")
@@ -43,6 +44,10 @@ class Graph:
         """The first column of a statement."""
         return [next(iter(row.values())) for row in await self.run(name, **parameters)]
 
+    def unlocked(self) -> "Graph":
+        """For statements that write without the project's lock, such as those on keys. `run` alone only reads."""
+        return _Unlocked(self.database, self.project, self.caller, self.request)
+
     async def write(
         self,
         work: Callable[["Transaction"], Awaitable[T]],
@@ -56,8 +61,15 @@ class Graph:
         receipt = digest(self.request) if self.request and returns else None
 
         async def locked(run: Run) -> T:
-            parameters = {"project": self.project, "receipt": receipt, "view": "PM"}
+            parameters = {
+                "project": self.project,
+                "receipt": receipt,
+                "view": "PM",
+                "migration": max(known()),
+            }
             (row,) = await run(statement("access/projects/lock"), parameters)
+            if row["newerRelease"]:
+                raise outdated(row["newerRelease"])
             if row["result"] is not None:
                 raise _Abandon(_adapter(returns).validate_json(row["result"]))
             tx = Transaction(
@@ -76,7 +88,12 @@ class Graph:
             return abandoned.args[0]  # type: ignore[no-any-return]
 
     async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:
-        return await self.database.run(cypher, parameters)
+        return await self.database.read(cypher, parameters)
+
+
+class _Unlocked(Graph):
+    async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:
+        return await self.database.write(cypher, parameters)
 
 
 @dataclass(kw_only=True)
@@ -150,14 +167,17 @@ def page(items: Sequence[T], first: int, cursor: Callable[[T], object]) -> Page[
     return Page[Any](items=list(items[:first]), cursor=str(cursor(items[first - 1])) if more else None)
 
 
-async def every(fetch: Callable[[int, str | None], Awaitable[Page[T]]]) -> list[T]:
-    """All the pages of a list."""
+async def pages(fetch: Callable[[int, str | None], Awaitable[Page[T]]]) -> AsyncIterator[list[T]]:
     page = await fetch(limits.PAGE_SIZE, None)
-    items = page.items
+    yield page.items
     while page.cursor:
         page = await fetch(limits.PAGE_SIZE, page.cursor)
-        items += page.items
-    return items
+        yield page.items
+
+
+async def every(fetch: Callable[[int, str | None], Awaitable[Page[T]]]) -> list[T]:
+    """All the items of a paged list."""
+    return [item async for items in pages(fetch) for item in items]
 
 
 def not_found(kind: str, id: str, project: str, field: str = "id") -> Refused:

@@ -58,7 +58,7 @@ def swap_in(database: LocalDatabase) -> Path | None:
 
 def before_migrating(database: LocalDatabase) -> None:
     """Back up a database that an earlier Mimir, with fewer migrations, last served."""
-    mark, known = _schema_mark(database), len(list(resources.folder("schema").glob("*.cypher")))
+    mark, known = _schema_mark(database), len(list(resources.folder("schema").glob("[0-9]*.*")))
     served = 0
     with suppress(OSError, ValueError):
         served = int(mark.read_text())

@@ -14,7 +14,8 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 
 from mimir.core.base.connection import Connection
 from mimir.core.base.errors import MimirError, Unavailable
-from mimir.local.files import exclusive, write_private
+from mimir.local.files import write_private
+from mimir.local.locks import exclusive
 from mimir.local.process import LOOPBACK, PidFile, free_ports, reply, wait_until
 
 if TYPE_CHECKING:

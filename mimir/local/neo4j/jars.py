@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from mimir.core.base.errors import MimirError
-from mimir.local.files import exclusive
+from mimir.local.locks import exclusive
 
 ATTEMPTS = 3
 

@@ -51,6 +51,6 @@ def _run(connection: Connection, name: str, **parameters: Any) -> list[dict[str,
 
     async def run() -> list[dict[str, Any]]:
         async with Database(connection) as database:
-            return await database.run(statement(name), parameters)
+            return await database.write(statement(name), parameters)
 
     return asyncio.run(run())

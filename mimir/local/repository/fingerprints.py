@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mimir.core.access.keys import digest
-from mimir.local.repository.git import git
+from mimir.local.repository.git import Git
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Checkout:
 
     @property
     def has_commits(self) -> bool:
-        return git(self.root, "rev-parse", "--verify", "--quiet", "HEAD") is not None
+        return Git(self.root).attempt("rev-parse", "--verify", "--quiet", "HEAD") is not None
 
     def local_fingerprint(self) -> list[str]:
         """The one that `register` left in .git, if any. It outlasts a move and a rewritten history."""
@@ -33,8 +33,8 @@ class Checkout:
 
     def shared_fingerprints(self) -> list[str]:
         """Of its first commits, and of its remotes, which a shallow clone has too."""
-        commits = git(self.root, "rev-list", "--max-parents=0", "HEAD", "--") or ""
-        remotes = git(self.root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
+        commits = Git(self.root).attempt("rev-list", "--max-parents=0", "HEAD", "--") or ""
+        remotes = Git(self.root).attempt("config", "--get-regexp", r"^remote\..*\.url$") or ""
         addresses = [_plain(line.partition(" ")[2]) for line in remotes.splitlines()]
         return [
             *(_hashed("commit", it) for it in commits.split()),
@@ -52,8 +52,12 @@ class Checkout:
 
     @cached_property
     def _id_file(self) -> Path | None:
-        common = ".git" if (self.root / ".git").is_dir() else git(self.root, "rev-parse", "--git-common-dir")
-        return (self.root / common.rstrip("\n")).resolve() / "mimir-id" if common else None
+        common = (
+            ".git"
+            if (self.root / ".git").is_dir()
+            else Git(self.root).attempt("rev-parse", "--git-common-dir")
+        )
+        return (self.root / common).resolve() / "mimir-id" if common else None
 
 
 def _plain(address: str) -> str:

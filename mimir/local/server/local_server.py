@@ -16,7 +16,8 @@ import mimir
 from mimir.core.base.connection import Connection
 from mimir.core.base.errors import MimirError, Unavailable
 from mimir.core.base.settings import Settings
-from mimir.local.files import exclusive, write_private
+from mimir.local.files import write_private
+from mimir.local.locks import exclusive
 from mimir.local.neo4j import backup, revocations
 from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.process import LOOPBACK, PidFile, free_ports, reply, wait_until

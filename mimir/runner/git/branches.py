@@ -5,7 +5,7 @@ import re
 from mimir.core.base import limits
 from mimir.core.work.diffs import shorten_diff, split_diff
 from mimir.core.work.workflow import Change, Lease
-from mimir.runner.git.repository import Git, GitError, readable
+from mimir.local.repository.git import Git, GitError, readable
 from mimir.runner.git.salvage import keep_commits
 from mimir.runner.git.target import Target, checkout_of
 from mimir.runner.git.worktrees import Worktree

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic.dataclasses import dataclass
 
-from mimir.runner.git.repository import Git
+from mimir.local.repository.git import Git
 
 # What tools make again by themselves. It is neither committed nor kept, unless the repository tracks it.
 _CACHES = """

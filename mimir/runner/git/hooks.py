@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from mimir.local.repository.git import git
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.git.worktrees import Worktree
 
@@ -25,8 +24,8 @@ class Refusal(NamedTuple):
 
 
 class Hooks:
-    def __init__(self, checkout: Path) -> None:
-        self._folder = checkout / (git(checkout, "rev-parse", "--git-path", "hooks") or "").rstrip("\n")
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
     def any_of(self, *names: str) -> bool:
         return any(os.access(self._folder / name, os.X_OK) for name in names)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from mimir.local.repository.git import Git
 from mimir.runner.agents.process import Command
-from mimir.runner.git.repository import Git
 
 _REDIRECT = Path(__file__).with_name("redirect")
 _SEARCH_PATH = re.compile(r"\w*PATH|\w+LIB")  # such as NODE_PATH and RUBYLIB

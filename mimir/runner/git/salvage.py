@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from mimir.local.repository.git import Git
 from mimir.runner.git.handover import Handover, changed, submodules, unsaved, untracked
-from mimir.runner.git.repository import Git
 
 KEPT = "refs/mimir/kept"
 

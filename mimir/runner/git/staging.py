@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mimir.local.repository.git import Git, GitError
 from mimir.runner.git.handover import Handover, changed, submodules, unsaved, untracked, without_caches
-from mimir.runner.git.repository import Git, GitError
 
 
 @dataclass

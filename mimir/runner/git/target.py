@@ -7,8 +7,8 @@ from pathlib import Path
 
 from mimir.core.access.keys import digest
 from mimir.core.base.errors import MimirError, Refused
-from mimir.local.files import exclusive
-from mimir.runner.git.repository import Git, GitError
+from mimir.local.locks import exclusive
+from mimir.local.repository.git import Git, GitError
 from mimir.runner.jobs import NeedsUser
 
 _MOVES_READ = 1_000

@@ -10,12 +10,12 @@ from mimir.core.base.errors import Refused
 from mimir.core.text.formatting import some
 from mimir.core.work.tasks import ErrorContext, Status, TaskFilter
 from mimir.core.work.workflow import Outcome, Verdict
+from mimir.local.repository.git import GitError, readable
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.executor import REVIEW, WORK, Commands, Executor
 from mimir.runner.git.branches import Branches
 from mimir.runner.git.hooks import Hooks, Refusal
 from mimir.runner.git.relocation import relocated, search_paths
-from mimir.runner.git.repository import GitError, readable
 from mimir.runner.git.staging import Staged
 from mimir.runner.git.target import agent_mark
 from mimir.runner.git.worktrees import Worktree, Worktrees, commit_message
@@ -52,7 +52,7 @@ class WorktreeExecutor(Executor):
         self._repository = worktrees.repository
         self._branches = branches
         self._target = branches.target
-        self._hooks = Hooks(self._repository.folder)
+        self._hooks = Hooks(self._repository.hooks())
         # Each task's merged tree, once it has passed the check or, where there is none, the reviewer.
         self._tested: dict[str, str] = {}
 

@@ -16,12 +16,13 @@ from mimir.core.text.redaction import redact
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease
 from mimir.local.files import write_private
+from mimir.local.locks import try_lock
+from mimir.local.repository.git import Git, GitError, readable
 from mimir.runner.git.handover import Handover, submodules, unsaved, untracked
-from mimir.runner.git.repository import Git, GitError, readable
 from mimir.runner.git.salvage import keep_commits, keep_files
 from mimir.runner.git.staging import Staged, stage
 from mimir.runner.git.target import Target, changing
-from mimir.runner.waiting import locked, run_shielded, try_lock
+from mimir.runner.waiting import locked, run_shielded
 
 TRAILER = "Mimir-Task"
 

@@ -7,8 +7,8 @@ import pytest
 
 from mimir import AsyncClient, Client, Role
 from mimir.client.access import agent_key
+from mimir.testing.server import ADMIN_KEY
 from tests.support.helpers import refused
-from tests.support.servers import ADMIN_KEY
 
 SECRET = "ghp_" + "q7Zt4LmB9xKc2VwR8nYd5HsJ3fPa6GuE1oTi0"
 

@@ -1,11 +1,17 @@
 import asyncio
 import uuid
 
+import httpx
 import pytest
+from neo4j.exceptions import CypherTypeError
 
-from mimir import MimirError, NewNote, ProjectPatch, ProjectSettings
+from mimir import Client, MimirError, NewNote, NewTask, ProjectPatch, ProjectSettings, Unavailable
+from mimir.core.access.keys import ADMIN
 from mimir.graph.db import migrations
 from mimir.graph.db.connection import Database
+from mimir.graph.db.transaction import Graph
+from mimir.graph.plans import rewriting
+from mimir.local.process import wait_until
 from tests.support.helpers import ids, refused
 
 
@@ -70,8 +76,55 @@ def test_migrations_are_safe_to_repeat_from_two_servers_at_once(neo4j, bolt, pm,
 def test_a_database_from_a_newer_mimir_is_refused_untouched(neo4j, bolt):
     bolt("MATCH (m:MimirMigration {id: 1}) SET m.id = 9999, m.release = '9.0'")
     try:
-        with pytest.raises(MimirError, match=r"newer Mimir \(9.0, migration 9999\)"):
+        with pytest.raises(MimirError, match=r"newer Mimir \(9.0\)"):
             migrate(neo4j)
         assert bolt("MATCH (m:MimirMigration {id: 1}) RETURN m").records == []
     finally:
         bolt("MATCH (m:MimirMigration {id: 9999}) SET m.id = 1")
+
+
+def test_a_running_server_stops_once_a_newer_release_has_begun_to_migrate(server, bolt, project):
+    client = Client(server.url, server.admin_key, project, retry_seconds=0)
+    client.task_create(NewTask(id="a", title="A"))
+    bolt("CREATE (:MimirMigration {id: 9999, release: '9.0'})")
+    try:
+        with pytest.raises(Unavailable, match=r"newer Mimir \(9.0\): upgrade this server"):
+            client.task_delete("a")
+        assert wait_until(lambda: httpx.get(f"{server.url}/health").status_code == 503, 30)
+        with pytest.raises(Unavailable):
+            client.key_create("late", "worker")
+    finally:
+        bolt("MATCH (m:MimirMigration {id: 9999}) DELETE m")
+    assert wait_until(lambda: httpx.get(f"{server.url}/health").is_success, 30) and ids(client.tasks()) == [
+        "a"
+    ]
+
+
+def test_the_write_that_release_0_1_starts_with_fails(bolt, add, project):
+    add("a")
+    with pytest.raises(CypherTypeError):
+        bolt("MATCH (p:MimirProject {id: $id}) SET p.writes = p.writes + 1", id=project)
+
+
+def test_a_step_in_python_works_sizes_and_terms_out_again_and_changes_nothing_else(
+    neo4j, bolt, pm, add, project
+):
+    add("a", verification_criteria="Exact", requirements="Marmalade")
+    pm.note_create(NewNote(title="N", text="Quince"), ["a"])
+
+    def stored():
+        nodes = bolt("MATCH (n:MimirTask|MimirNote {project: $id}) RETURN n ORDER BY n.id", id=project)
+        return [dict(record["n"]) for record in nodes.records]
+
+    async def rewrite():
+        async with Database(neo4j) as database:
+            for step in (rewriting.rewrite_tasks, rewriting.rewrite_notes):
+                await Graph(database, project, ADMIN).write(step)
+
+    before = stored()
+    bolt(
+        "MATCH (n:MimirTask|MimirNote {project: $id}) REMOVE n.terms, n.size, n.nodeSize, n.privateDigest",
+        id=project,
+    )
+    asyncio.run(rewrite())
+    assert stored() == before

@@ -8,8 +8,8 @@ import pytest
 
 from mimir import Client, ContextOptions, NewNote, NotePatch
 from mimir.graph.db.statements import statement
+from mimir.testing.server import ADMIN_KEY
 from tests.benchmarks import plans
-from tests.support.servers import ADMIN_KEY
 
 CONTEXT = {"maxNodes": 200, **ContextOptions().dump()}
 CLAIM = {

@@ -1,14 +1,21 @@
 """Neo4j itself checks every statement, and the migrations against the declared nodes."""
 
+import asyncio
 import re
+from dataclasses import replace
 
+import pytest
+from neo4j.exceptions import ClientError
+
+from mimir.core.access.keys import ADMIN
 from mimir.core.base.resources import folder
 from mimir.graph.db import nodes
+from mimir.graph.db.connection import Database
 from mimir.graph.db.statements import statement
+from mimir.graph.db.transaction import Graph
 
 FILES = sorted(path for path in folder("cypher").rglob("*.cypher") if path.parent.name != "browser")
 IDENTIFIERS = {"label": "MimirNote", "type": "DEPENDS_ON", "second": "id", "last": "id"}
-WRITING = re.compile(r"^(?!\s*//).*\b(CREATE|MERGE|SET|DELETE|REMOVE|DROP)\b", re.MULTILINE)
 
 
 def name_of(path):
@@ -36,7 +43,17 @@ def test_every_statement_plans_and_none_reaches_other_peoples_nodes(bolt):
         cypher = statement(name, **{it: IDENTIFIERS.get(it, "MimirExample") for it in placeholders})
         summary = bolt(f"EXPLAIN {cypher}").summary
         assert "AllNodesScan" not in set(operators(summary.plan)), name
-        assert WRITING.search(cypher) or summary.query_type == "r", name
+
+
+def test_neo4j_refuses_a_statement_that_is_run_as_a_read_and_writes(neo4j, server, project):
+    """Every other test thereby checks each statement that it runs outside a transaction."""
+
+    async def run():
+        async with Database(replace(neo4j, uri=re.sub("^neo4j", "bolt", neo4j.uri))) as database:
+            await Graph(database, project, ADMIN).run("access/projects/reserve")
+
+    with pytest.raises(ClientError, match="read access mode"):
+        asyncio.run(run())
 
 
 def test_the_migrations_give_the_declared_constraints_and_indexes(bolt):

@@ -9,7 +9,7 @@ import re
 import pytest
 
 from tests.runner.watching import PASS, REJECT, is_tidy, merges
-from tests.support.servers import FlakyProxy
+from tests.support.proxy import FlakyProxy
 
 # `put FILE` writes a word of this try's own to a file, and notes that it did.
 PRELUDE = """cat > "$OUT/briefing"; id=$MIMIR_TASK_ID

@@ -9,7 +9,7 @@ import typer
 from mimir.cli.support import session
 from mimir.cli.support.output import AsJson, report
 from mimir.core.base.errors import Refused
-from mimir.local.repository.git import keep_out_of_git
+from mimir.local.repository.git import Git
 from mimir.local.server.local_server import LocalServer
 
 
@@ -30,7 +30,7 @@ def backup(
         raise Refused(f"{file} exists: name another file, or add --force to replace it.")
     if not file.parent.is_dir():
         raise Refused(f"Cannot write {file}: there is no folder {file.parent}.")
-    keep_out_of_git(file)
+    Git(file.parent).exclude(file.name)
     server.back_up(file)
     size = file.stat().st_size
     report({"file": file, "bytes": size}, f"Backed up to {file} ({size:,} bytes).", as_json)

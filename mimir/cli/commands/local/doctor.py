@@ -17,7 +17,7 @@ from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.local.neo4j.release import Release
 from mimir.local.neo4j.settings import LocalSettings
-from mimir.local.repository.git import git
+from mimir.local.repository.git import Git
 from mimir.local.server.record import is_outdated
 from mimir.local.server.status import status
 
@@ -89,7 +89,7 @@ def _version(version: str, settings: Settings) -> Finding:
         mend = "upgrade Mimir here"
     else:
         mend = "upgrade Mimir on the server" if settings.url else "restart `mimir serve`"
-    return Finding(Verdict.WARNING, f"The server is {version}, and this command {mimir.__version__}: {mend}.")
+    return Finding(Verdict.FAILED, f"The server is {version}, and this command {mimir.__version__}: {mend}.")
 
 
 def _index(client: Client) -> Finding:
@@ -115,12 +115,12 @@ def _index(client: Client) -> Finding:
 
 
 def _git(folder: Path) -> Finding:
-    found = re.search(r"(\d+)\.(\d+)", git(folder, "--version") or "")
+    found = re.search(r"(\d+)\.(\d+)", Git(folder).attempt("--version") or "")
     if not found or (int(found[1]), int(found[2])) < _OLDEST_GIT:
         problem = "Install git {}.{} or later".format(*_OLDEST_GIT)
-    elif not (top := git(folder, "rev-parse", "--show-toplevel")):
+    elif not (top := Git(folder).attempt("rev-parse", "--show-toplevel")):
         problem = "This folder is in no repository that git accepts: run `git init` and commit"
-    elif not git(folder, "rev-parse", "--verify", "HEAD"):
+    elif not Git(folder).attempt("rev-parse", "--verify", "HEAD"):
         problem = "The repository has no commit: make one"
     else:
         return Finding(Verdict.OK, f"Git {found[0]} is installed, and {top.strip()} is a repository.")

@@ -17,7 +17,7 @@ from mimir.core.base.settings import Settings
 from mimir.core.plans.serialization import as_data
 from mimir.local.files import write_private
 from mimir.local.neo4j.settings import LocalSettings
-from mimir.local.repository.git import keep_out_of_git
+from mimir.local.repository.git import Git
 from mimir.local.server import uninstall as local
 from mimir.local.server.local_server import LocalServer
 from mimir.runner.git.worktrees import save_abandoned
@@ -106,5 +106,5 @@ def _private(folder: Path, name: str) -> Path:
     if not folder.exists():
         folder.mkdir(mode=0o700, parents=True)
         write_private(folder / ".gitignore", "*\n")
-    keep_out_of_git(folder / name)
+    Git(folder).exclude(name)
     return folder / name

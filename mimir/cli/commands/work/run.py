@@ -61,7 +61,7 @@ def work(
     """
     if sys.platform == "win32":
         raise MimirError("mimir work needs Linux or macOS: use WSL.")
-    from mimir.runner.git.repository import Git
+    from mimir.local.repository.git import Git
     from mimir.runner.team import Team
 
     flags = {"merge": merge, "branch": branch, "setup": setup, "check": check}

@@ -23,7 +23,8 @@ class MimirProject(MimirNode):
     version = IntegerProperty()
     created_at = time_property()
 
-    writes = IntegerProperty()
+    commits = IntegerProperty()
+    writes = BooleanProperty()  # always false: see schema/0006_stop_release_0_1.cypher
     last_event = IntegerProperty()
     last_position = IntegerProperty()
     last_number = IntegerProperty()

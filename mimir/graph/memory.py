@@ -25,7 +25,7 @@ _MOST_CLAUSES = 400  # of terms and of marks each: Lucene takes 1,024
 
 @dataclass(frozen=True)
 class Reader:
-    """Who is remembering. A PM that looks through another role's eyes has no name."""
+    """Whose memories are read. A PM that asks for another role's view has no name, so gets only shared ones."""
 
     graph: Graph
     name: str | None

@@ -9,6 +9,7 @@ from mimir.client.access.agent_key import AgentKey
 from mimir.client.access.repositories import check_repository
 from mimir.client.clients import AsyncClient, Client
 from mimir.client.code.indexer import Indexer
+from mimir.client.work.lease_renewal import keep_renewing
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import PLANNERS, AgentType, Role
 from mimir.core.base.errors import Code, MimirError, Refused
@@ -102,14 +103,11 @@ class LocalAgent(Agent):
 
     async def _keep(self, lease: Lease) -> None:
         """Renew a lease until it ends. That of an agent which has gone quiet is left to run out."""
-        while True:
-            await asyncio.sleep(self.lease_seconds / 3)
-            if time.monotonic() - self._last_call > self._idle_seconds:
-                continue
-            try:
+
+        async def renew() -> None:
+            if time.monotonic() - self._last_call <= self._idle_seconds:
                 await self._sign_in()
                 await self.client.task_heartbeat(lease.task_id, lease.token)
-            except Refused:
-                return
-            except MimirError as error:
-                log.warning("The lease on %s was not renewed: %s", lease.task_id, error)
+
+        with suppress(Refused):
+            await keep_renewing(renew, self.lease_seconds)

@@ -25,7 +25,7 @@ for _capability in CAPABILITIES:
 
 
 def server_for(agent: Agent) -> Server[Any]:
-    """Only a call of a tool reaches the project, so the handshake never waits for it."""
+    """An MCP server for the agent. It contacts Mimir only when a tool is called, so the handshake is quick."""
     tools, role, prompt = TOOLS[agent.role], agent.role.lower(), PROMPTS[agent.role]
 
     async def list_tools(*_: object) -> types.ListToolsResult:

@@ -17,7 +17,7 @@ from mimir.local.repository.git import GitError
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Exit
 from mimir.runner.circuit_breaker import CircuitBreaker
-from mimir.runner.jobs import Ending, Job, NeedsUser
+from mimir.runner.jobs import Job, JobResult, NeedsUser
 from mimir.runner.journal import Journal
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Step
@@ -32,7 +32,7 @@ _COMMANDS_PER_JOB = 3  # a set-up, the command itself, and time to spare
 class AgentPool:
     stage: Stage
     agents: Sequence[Agent]
-    perform: Callable[[Job], Awaitable[Ending]]
+    perform: Callable[[Job], Awaitable[JobResult]]
     settings: WorkSettings
     paths: ProjectPaths
     observer: Observer
@@ -95,37 +95,37 @@ class AgentPool:
 
     async def _end(self, job: Job) -> tuple[Outcome, str]:
         try:
-            ending = await self._sent(job, self._through_breaker(job, await self._perform_while_leased(job)))
+            result = await self._sent(job, self._through_breaker(job, await self._perform_while_leased(job)))
         except Refused as refusal:
             if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
                 raise
             return Outcome.STOPPED, "Its lease was ended, or ran out."
-        return ending.outcome, ending.detail
+        return result.outcome, result.detail
 
-    async def _sent(self, job: Job, ending: Ending) -> Ending:
+    async def _sent(self, job: Job, result: JobResult) -> JobResult:
         """A result that the server cannot take costs this attempt, and no more."""
         try:
-            await ending.send()
+            await result.send()
         except (ServerError, Refused) as error:
             if isinstance(error, Refused) and error.code not in (Code.TOO_LARGE, Code.INVALID):
                 raise
-            ending = job.fail(f"Its result could not be stored. {error}")
+            result = job.fail(f"Its result could not be stored. {error}")
             with suppress(ServerError):  # then the lease runs out
-                await ending.send()
-        return ending
+                await result.send()
+        return result
 
-    def _through_breaker(self, job: Job, ending: Ending) -> Ending:
+    def _through_breaker(self, job: Job, result: JobResult) -> JobResult:
         was_paused = self.breaker.seconds_left
-        if not self.breaker.blames_command(job.lease.task_id, ending.failure):
-            return ending
+        if not self.breaker.blames_command(job.lease.task_id, result.failure):
+            return result
         if not was_paused:
             self.observer.notice(
                 f"The {self.stage} command keeps failing at once, so it is paused for "
                 f"{self.breaker.seconds_left:.0f} s. These failures cost no tries."
             )
-        return job.give_back(ending.detail)
+        return job.give_back(result.detail)
 
-    async def _perform_while_leased(self, job: Job) -> Ending:
+    async def _perform_while_leased(self, job: Job) -> JobResult:
         """A refused heartbeat stops the work, and is raised."""
         performing = asyncio.ensure_future(self._perform(job))
         keeping = asyncio.ensure_future(job.keep_lease())
@@ -137,7 +137,7 @@ class AgentPool:
             await asyncio.gather(performing, keeping, return_exceptions=True)
         return (keeping if performing.cancelled() else performing).result()
 
-    async def _perform(self, job: Job) -> Ending:
+    async def _perform(self, job: Job) -> JobResult:
         try:
             return await self.perform(job)
         except NeedsUser as obstacle:

@@ -1,4 +1,4 @@
-"""Tells a command that cannot work at all from one that fails at a task."""
+"""A circuit breaker: pauses a role whose command fails whatever the task, as when its quota is spent."""
 
 import re
 import time
@@ -20,7 +20,7 @@ def _ran_well(ended: Exit) -> bool:
 
 
 class CircuitBreaker:
-    """Counts the failures in a row that came at once. From the third on they can cause a pause, and cost no try."""
+    """Counts quick failures in a row. From the third on they can pause the role, and then cost no try."""
 
     def __init__(self, quick: float, first_pause: float, *, failing_is_a_verdict: bool) -> None:
         self.suspects: Counter[str] = Counter()

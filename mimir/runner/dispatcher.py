@@ -108,7 +108,7 @@ class Dispatcher:
                 self._observer.notice(f"Took back the {lease.stage} of {lease.task_id} from an earlier run.")
 
     async def _watch(self, cursor: int) -> None:
-        """Follow the events. This client alone gives up on a server, so that the user hears of it."""
+        """Wake the loop on each event, and tell the user when the server goes away or comes back."""
         away = False
         async with AsyncClient(settings=self._owner.settings) as client:
             while True:

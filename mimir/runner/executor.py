@@ -1,4 +1,4 @@
-"""What is done under each kind of lease, when agents share the folder that the runner was started in."""
+"""Carries out a task's work and its review in place: in the folder that the runner was started in."""
 
 import shlex
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from mimir.core.work.workflow import Verdict
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.agents.verdicts import find_verdict
 from mimir.runner.index_refresh import Index
-from mimir.runner.jobs import Ending, Job, NeedsUser
+from mimir.runner.jobs import Job, JobResult, NeedsUser
 from mimir.runner.settings import WorkSettings
 
 WORK = """Do the task above, mending any feedback first. What you print is handed to the reviewer, and to the \
@@ -27,7 +27,7 @@ mimir work --role qc --check %s"""
 
 @dataclass(frozen=True)
 class Commands:
-    """What a run runs. With `reviewing` and no reviewer, the check alone decides a review."""
+    """The commands of a run. With `reviewing` and no reviewer, the check alone decides a review."""
 
     worker: Command | None = None
     reviewer: Command | None = None
@@ -60,7 +60,7 @@ class Executor:
     async def tidy(self, client: AsyncClient) -> None:
         """Clear up after jobs that have ended, and after runners that were killed."""
 
-    async def work(self, command: Command, job: Job) -> Ending:
+    async def work(self, command: Command, job: Job) -> JobResult:
         ended = await job.run(command, (await self.brief(job, WORK)).text)
         if not ended.ok:
             return job.fail(ended.describe("The worker"), ended)
@@ -68,7 +68,7 @@ class Executor:
             return job.fail(checked.describe(f"`{check}`"), checked)
         return job.submit(ended.output)
 
-    async def review(self, job: Job) -> Ending:
+    async def review(self, job: Job) -> JobResult:
         submission = await job.client.task_submission(job.lease.task_id)
         if submission and submission.change:
             raise MimirError(
@@ -94,10 +94,10 @@ class Executor:
         prose = (
             it.text for it in briefing.parts if it.name not in code and not it.name.startswith("diff of ")
         )
-        ending = ["## What to do", *filter(None, instructions)]
+        result = ["## What to do", *filter(None, instructions)]
         return Prompt("\n\n".join([briefing.text.rstrip(), *ending]) + "\n", "\n".join([*prose, *ending]))
 
-    def by_check(self, job: Job, ended: Exit, subject: str) -> Ending:
+    def by_check(self, job: Job, ended: Exit, subject: str) -> JobResult:
         """The check's exit status as the review. One that cannot even start is not the worker's fault."""
         if ended.status in (126, 127):
             return job.fail(ended.describe(subject), ended)
@@ -105,7 +105,7 @@ class Executor:
             return job.judge(Verdict(passed=True, feedback=f"{subject} passed."))
         return job.judge(Verdict(passed=False, feedback=ended.describe(subject)), ended)
 
-    def judge(self, job: Job, ended: Exit, prompt: Prompt) -> Ending:
+    def judge(self, job: Job, ended: Exit, prompt: Prompt) -> JobResult:
         """A JSON verdict decides. A reviewer that failed never passes work."""
         ended = ended.without(prompt.prose)
         if ended.status is None or ended.status < 0 or ended.status in (126, 127):

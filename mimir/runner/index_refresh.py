@@ -1,4 +1,4 @@
-"""Keeps the code that briefings show up to date: the project's root, or under --merge the target branch."""
+"""Keeps the code that briefings show up to date: the project's root, or with worktrees the target branch."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable

@@ -2,19 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, NoReturn
 
-from mimir.core.base.errors import MimirError, ServerError
+from mimir.client.work.lease_renewal import keep_renewing
+from mimir.core.base.errors import MimirError
 from mimir.core.work.tasks import ErrorContext, Stage
 from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner.agents import process
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.settings import WorkSettings
-from mimir.runner.waiting import until
 
 
 class NeedsUser(MimirError):
@@ -22,7 +21,7 @@ class NeedsUser(MimirError):
 
 
 @dataclass(frozen=True)
-class Ending:
+class JobResult:
     """How a job came out, and the call that tells the server. `failure` is the command that brought it down."""
 
     outcome: Outcome
@@ -43,11 +42,9 @@ class Job:
 
     async def keep_lease(self) -> NoReturn:
         """Renew the lease until that is refused."""
-        while True:
-            await until(self.check_lease, self._settings.lease / 3)
-            self.check_lease.clear()
-            with suppress(ServerError):  # two more are due before the lease runs out
-                await self.client.task_heartbeat(*self._held)
+        await keep_renewing(
+            partial(self.client.task_heartbeat, *self._held), self._settings.lease, self.check_lease
+        )
 
     async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
         environment = self.agent.environment() | {
@@ -58,35 +55,35 @@ class Job:
         }
         return await process.run(command, text, environment | variables, self.log, self._settings.timeout)
 
-    def submit(self, output: str, change: Change | None = None, summary: str = "") -> Ending:
-        return Ending(
+    def submit(self, output: str, change: Change | None = None, summary: str = "") -> JobResult:
+        return JobResult(
             Outcome.SUBMITTED, summary, partial(self.client.task_submit, *self._held, output, change)
         )
 
-    def judge(self, verdict: Verdict, failure: Exit | None = None) -> Ending:
+    def judge(self, verdict: Verdict, failure: Exit | None = None) -> JobResult:
         if self.lease.stage is Stage.MERGE and not verdict.passed:  # the review of what a moved target gives
             return self.bounce(verdict.as_feedback(), failure)
         send = partial(self.client.task_review, *self._held, verdict)
         if verdict.passed:
-            return Ending(Outcome.PASSED, "", send)
+            return JobResult(Outcome.PASSED, "", send)
         said = verdict.feedback or " ".join(verdict.issues + verdict.required_fixes)
-        return Ending(Outcome.REJECTED, said, send, failure)
+        return JobResult(Outcome.REJECTED, said, send, failure)
 
-    def merged(self, commit: str) -> Ending:
-        return Ending(
+    def merged(self, commit: str) -> JobResult:
+        return JobResult(
             Outcome.MERGED, commit[:10], partial(self.client.task_merge, *self._held, commit=commit)
         )
 
-    def bounce(self, feedback: ErrorContext, failure: Exit | None = None) -> Ending:
+    def bounce(self, feedback: ErrorContext, failure: Exit | None = None) -> JobResult:
         send = partial(self.client.task_merge, *self._held, failure=feedback)
-        return Ending(Outcome.REJECTED, feedback.feedback, send, failure)
+        return JobResult(Outcome.REJECTED, feedback.feedback, send, failure)
 
-    def fail(self, reason: str, failure: Exit | None = None) -> Ending:
+    def fail(self, reason: str, failure: Exit | None = None) -> JobResult:
         send = partial(self.client.task_release, *self._held, reason, failed=True)
-        return Ending(Outcome.FAILED, reason, send, failure)
+        return JobResult(Outcome.FAILED, reason, send, failure)
 
-    def give_back(self, reason: str) -> Ending:
-        return Ending(Outcome.RELEASED, reason, partial(self.client.task_release, *self._held, reason))
+    def give_back(self, reason: str) -> JobResult:
+        return JobResult(Outcome.RELEASED, reason, partial(self.client.task_release, *self._held, reason))
 
-    def ask(self, question: str) -> Ending:
-        return Ending(Outcome.ASKED, question, partial(self.client.task_ask, *self._held, question))
+    def ask(self, question: str) -> JobResult:
+        return JobResult(Outcome.ASKED, question, partial(self.client.task_ask, *self._held, question))

@@ -1,4 +1,4 @@
-"""The leases that this machine's runners hold, so that those of one that was killed need not run out."""
+"""Records the leases that runners hold, so that the next run can release those of a runner that was killed."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -34,7 +34,7 @@ class Journal:
             draft.with_suffix(".json").unlink(missing_ok=True)
 
     def orphans(self) -> Iterator[Lease]:
-        """The leases that nobody holds. Each is forgotten when the next is asked for."""
+        """The leases that nobody holds. Each is deleted once the caller has handled it."""
         for entry in sorted(self._folder.glob("*.json")):
             with suppress(FileNotFoundError), entry.open("rb") as file:
                 if try_lock(file):

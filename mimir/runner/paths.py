@@ -10,7 +10,7 @@ from mimir.core.base.settings import Settings
 
 
 def safe_name(text: str) -> str:
-    """A name of its own for any text, valid for a file and in a git ref, even where case is ignored."""
+    """Turn any text into a unique name that is valid for a file and in a git ref, even where case is ignored."""
     if re.fullmatch(r"[a-z0-9]+([._-][a-z0-9]+)*", text) and len(text) <= 60 and not text.endswith(".lock"):
         return text
     words = "-".join(re.findall(r"[A-Za-z0-9]+", text))[-40:].strip("-")

@@ -24,7 +24,7 @@ from mimir.runner.git.target import Target
 from mimir.runner.git.worktree_executor import WorktreeExecutor
 from mimir.runner.git.worktrees import Worktrees
 from mimir.runner.index_refresh import BranchIndex, Index
-from mimir.runner.jobs import Ending, Job
+from mimir.runner.jobs import Job, JobResult
 from mimir.runner.journal import Journal
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Summary
@@ -35,7 +35,7 @@ class _Assignment(NamedTuple):
     stage: Stage
     role: Role
     names: list[str]
-    perform: Callable[[Job], Awaitable[Ending]]
+    perform: Callable[[Job], Awaitable[JobResult]]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from mimir import AsyncClient, Client, ContextManager, MimirError, NewTask, Unav
 from mimir.local.process import free_ports
 from mimir.testing.server import ADMIN_KEY
 from tests.support.helpers import refused
+from tests.support.proxy import FlakyProxy
 
 WHOLE = {
     "taskId": "a",
@@ -65,3 +66,23 @@ def test_the_context_manager_works_in_memory():
         manager.get_scope("boss")
     with refused("INVALID", "maxFiles: input should be greater"):
         manager.filter_for_agent(WHOLE, "worker", {"maxFiles": -1})
+
+
+@pytest.mark.parametrize(
+    ("version", "advice"), [("0.1.9", "upgrade the server"), ("99.0", "upgrade Mimir here")]
+)
+def test_a_client_writes_nothing_to_a_server_of_another_release(server, admin, project, version, advice):
+    with (
+        FlakyProxy(server.url, version=version) as older,
+        pytest.raises(MimirError, match=f"runs Mimir {version}, and this is .*: {advice}"),
+    ):
+        Client(older.url, server.admin_key, project).task_create(NewTask(id="a", title="A"))
+    assert admin.tasks().items == []
+
+
+def test_a_server_that_was_upgraded_under_a_client_takes_none_of_its_writes(admin, monkeypatch):
+    admin.me()
+    with monkeypatch.context() as patch, pytest.raises(MimirError, match="upgrade Mimir here"):
+        patch.setattr("mimir.__version__", "0.1.9")
+        admin.task_create(NewTask(id="a", title="A"))
+    assert admin.tasks().items == []

@@ -1,6 +1,7 @@
 """One home with a Neo4j of its own, from the first command to `mimir uninstall`.
 
-Each start of Neo4j takes seconds, so these tests share the home. Each leaves the same projects in it.
+Each start of Neo4j takes seconds, so these tests share the home. Whatever one does to it, the next finds it
+running, with the oldest release's project in it.
 """
 
 import json
@@ -15,6 +16,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from mimir import Client, Settings
 from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.neo4j.settings import LocalSettings
 from mimir.local.process import wait_until
@@ -25,7 +27,7 @@ OLDEST, *LATER = sorted(RELEASES.glob("*.dump"))
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def shared_home(tmp_path_factory):
     """The oldest release's dump, restored and then opened by two first commands at once."""
     with Home(tmp_path_factory.mktemp("local") / "my höme", MIMIR_PROJECT=PROJECT) as home:
         home("restore", OLDEST)
@@ -36,6 +38,15 @@ def home(tmp_path_factory):
             1,
         ), said
         yield home
+
+
+@pytest.fixture
+def home(shared_home):
+    if not LocalDatabase(shared_home.path).exists:
+        shared_home("restore", OLDEST)
+    shutil.rmtree(shared_home.path / "backups", ignore_errors=True)
+    shared_home("up")
+    return shared_home
 
 
 def like(found, expected):
@@ -63,6 +74,8 @@ def test_every_releases_export_opens(cli, export):
 
 def test_every_releases_dump_opens(home):
     assert_holds(home, OLDEST)
+    with Client(settings=Settings(home=home.path, project=PROJECT)) as admin:
+        assert len(admin.whitelist().private_digests) == 1  # which a migration in Python worked out
     for dump in [*LATER, OLDEST] if LATER else []:
         home("restore", "--yes", dump)
         assert_holds(home, dump)

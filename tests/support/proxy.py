@@ -8,9 +8,9 @@ import httpx
 
 
 class FlakyProxy(ThreadingHTTPServer):
-    """Passes requests on to a server, but answers 500 to those whose body `fails`."""
+    """Passes requests on to a server, but answers 500 to those whose body `fails`. It can claim a `version`."""
 
-    def __init__(self, url, fails):
+    def __init__(self, url, fails=lambda _: False, version=None):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -18,6 +18,7 @@ class FlakyProxy(ThreadingHTTPServer):
                 with suppress(httpx.TransportError):
                     if not fails(body.decode()):
                         reply = upstream.post(url + self.path, content=body, headers=dict(self.headers))
+                reply.headers.update({"x-mimir-version": version} if version else {})
                 with suppress(ConnectionError):
                     self.send_response_only(reply.status_code)
                     for header in reply.headers.items():

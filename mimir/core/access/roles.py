@@ -1,10 +1,10 @@
-"""Who is asking: a key's role, and the three views that roles look through."""
+"""A key's role, and the three views of a task."""
 
 from mimir.core.base.record import Choice
 
 
 class AgentType(Choice):
-    """Whose eyes a task is seen through."""
+    """The role whose view of a task is wanted."""
 
     PM = "PM"
     WORKER = "WORKER"

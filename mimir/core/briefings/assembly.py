@@ -295,5 +295,5 @@ def _status(context: WorkerContext, agent_type: AgentType) -> str:
 
 
 def _prose(text: str) -> str:
-    """Fenced if it has fences of its own: one left open would turn the files below it inside out."""
+    """Users' text for the briefing. It is fenced if it holds a fence, since an unclosed one would swallow the rest."""
     return fence(text) if "```" in text or "~~~" in text else text.strip()

@@ -82,7 +82,7 @@ def excerpts(
 
 
 def _settle(taken: list[_File], files: list[_File], room: int, per_file: int) -> None:
-    """Count exactly, and give back the latest ranges where an estimate was low."""
+    """Count the tokens exactly, and drop the ranges that were added last until they fit."""
     for file in {id(file): file for file in taken}.values():
         file.recount()
     excess = sum(file.tokens for file in files) - room

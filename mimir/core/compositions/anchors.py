@@ -88,7 +88,7 @@ def follow(document: Document, encoded: str) -> Lines | None:
 
 
 class _Text:
-    """A document's lines that are not blank. An edge is the place before the row of its index."""
+    """A document's lines that are not blank, as rows. Edge N is the boundary just above row N."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -151,7 +151,7 @@ def _named(document: Document, name: int) -> list[Lines]:
 
 
 def _sketch(rows: Sequence[str]) -> list[int]:
-    """A sample of the words that two similar texts draw alike: those with the least checksums."""
+    """A MinHash sketch: the words with the lowest checksums, which similar texts mostly share."""
     least = sorted({_checksum([word]) for word in re.findall(r"\w+", "\n".join(rows))})[:_SKETCH_WORDS]
     return [checksum % 10_000 for checksum in least]
 

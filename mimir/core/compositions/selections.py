@@ -43,7 +43,7 @@ def levels(selection: Selection, document: Document) -> list[Level]:
 
 
 def render(selection: Selection, document: Document, level: Level) -> Rendering:
-    """A followed selection at one level. Its slices are shown at all of them."""
+    """A selection's text at one level, with its slices, which must already be on their current lines."""
     slices = selection.slices if selection.view is View.CUSTOM else []
     label = level.value if not slices else "slices" if level is Level.NAME else f"{level} and slices"
     remarks = [remark for each in slices if (remark := _remark(each))]
@@ -178,7 +178,7 @@ def _remark(piece: Slice) -> str:
 
 
 def _size(rendering: Rendering, document: Document) -> Size:
-    """A symbol counts if its first line is shown."""
+    """The size of some lines of a file. A symbol counts if its first line is among them."""
     spans = rendering.spans
     starts = [span.start_line for span in spans]
     nearest = ((symbol, bisect_right(starts, symbol.start)) for symbol in document.parsed.symbols)

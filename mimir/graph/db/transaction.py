@@ -1,4 +1,4 @@
-"""What a capability works with: one project, as one caller, for reading or inside a write."""
+"""`Graph` reads one project as one caller, and `Transaction` writes it under the project's lock."""
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence

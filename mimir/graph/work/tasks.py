@@ -41,7 +41,7 @@ async def get(graph: Graph, id: str, view: AgentType | None = None) -> Task:
 
 
 async def get_unscoped(graph: Graph, id: str, expected_version: int | None = None) -> Task:
-    """A task with every field, to be changed. Never hand it to the caller."""
+    """A task with every field, whatever the caller's role. It is for changing the task: never return it."""
     task = await get(graph, id, AgentType.PM)
     check_version("task", id, task.version, expected_version)
     return task

@@ -76,7 +76,7 @@ class LocalServer:
         return [name for name, was_running in stopped.items() if was_running]
 
     def back_up(self, target: Path) -> None:
-        """Other commands wait for this, and a running server is left running."""
+        """Dump the database. Other commands wait meanwhile, and a running server is left running."""
         with exclusive(self.home, "server"):
             was_running = self.database.pid is not None
             if record := self.running():
@@ -102,7 +102,7 @@ class LocalServer:
 
     @contextmanager
     def foreground(self) -> Iterator[tuple[Connection, ServerRecord]]:
-        """Prepare for the current process to serve, as the home's server unless another stays that."""
+        """Start Neo4j for `mimir serve`. Commands will use this server, unless another one keeps running here."""
         with ExitStack() as cleanup:
             with exclusive(self.home, "server"):
                 other = self.running()

@@ -79,7 +79,7 @@ def tool(*roles: AgentType, name: str = "", read_only: bool = False) -> Callable
 
 
 def bounded(reply: str) -> str:
-    """The last guard of a reply's size. Tools that can say better how to get the rest stay below it."""
+    """Cut a reply to the size limit. Most tools page their own replies, and never reach it."""
     return (
         reply
         if _fits(reply, limits.MCP_REPLY_TOKENS)

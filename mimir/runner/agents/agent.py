@@ -13,7 +13,7 @@ _SHORTEST_SECRET = 8
 
 
 class Agent:
-    """One number in the team. With an `issuer` it gets a key of its own, and else it uses the runner's."""
+    """One worker or reviewer of a run. With an `issuer` it gets a key of its own, and else it uses the runner's."""
 
     def __init__(self, name: str, role: Role, settings: Settings, issuer: AsyncClient | None) -> None:
         self.name = name
@@ -30,7 +30,7 @@ class Agent:
         await (self._key.revoke() if self._key else self.client.close())
 
     def environment(self) -> dict[str, str]:
-        """The runner's, without the settings or secrets that open more than this agent's key does."""
+        """The variables for its command: the runner's own, less any that give more access than its key does."""
         settings = {Settings.variable(name) for name in Settings.model_fields.keys() - {"allow_http"}}
         given = (self._given.key, self._given.admin_key, self._given.neo4j_password)
         secrets = [it.get_secret_value().strip() for it in given if it and len(it) >= _SHORTEST_SECRET]

@@ -18,7 +18,7 @@ from mimir.runner.agents.process import Command, run
 
 
 def read_spec(path: Path, root: Path) -> Spec:
-    """Its note is named after its place in the repository, so that planning again finds the same one."""
+    """Read a spec. Its note is named after its path in the repository, so that planning again updates it."""
     if not (text := read_text(path)).strip():
         raise Refused(f"The spec in {path} is empty.")
     place = path.resolve()

@@ -150,14 +150,14 @@ async def run(
 
 @contextmanager
 def _guarded(group: int) -> Iterator[None]:
-    """A shell waits on a pipe from this process. Even a SIGKILL closes that, and then it kills the group."""
+    """Kill the process group if the runner dies: a shell reads a pipe from us, which even a SIGKILL closes."""
     guard = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group} 2>/dev/null"]
     with subprocess.Popen(guard, stdin=subprocess.PIPE, env={}, start_new_session=True):
         yield
 
 
 async def _end(pid: int, listener: _Listener) -> None:
-    """Ask the command and all that it started to end, then make them."""
+    """Send SIGTERM to the command and all that it started, and SIGKILL to whatever is left."""
     groups = {pid}
     if not listener.exited.is_set():
         with suppress(psutil.Error):

@@ -1,4 +1,4 @@
-"""What is done under each kind of lease, when each job has a git worktree and passed work is merged."""
+"""Carries out a task's work, review and merge, each in a git worktree of its own."""
 
 import shlex
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from mimir.runner.git.staging import Staged
 from mimir.runner.git.target import agent_mark
 from mimir.runner.git.worktrees import Worktree, Worktrees, commit_message
 from mimir.runner.index_refresh import Index
-from mimir.runner.jobs import Ending, Job, NeedsUser
+from mimir.runner.jobs import Job, JobResult, NeedsUser
 from mimir.runner.paths import safe_name
 from mimir.runner.settings import WorkSettings
 from mimir.runner.waiting import run_shielded
@@ -63,7 +63,7 @@ class WorktreeExecutor(Executor):
             with suppress(Refused):  # the task has been deleted
                 await client.task_remark(**remark)
 
-    async def work(self, command: Command, job: Job) -> Ending:
+    async def work(self, command: Command, job: Job) -> JobResult:
         async with self._worktrees.open(f"work-{safe_name(job.lease.task_id)}") as worktree:
             conflicts = await run_shielded(self._branches.resume, worktree, job.lease)
             start = await run_shielded(worktree.git, "rev-parse", "HEAD")
@@ -82,7 +82,7 @@ class WorktreeExecutor(Executor):
             except GitError as error:
                 return job.fail(f"The work could not be committed. {error}")
 
-    async def review(self, job: Job) -> Ending:
+    async def review(self, job: Job) -> JobResult:
         """The work is reviewed as it would be merged, so that a pass holds for as long as the target stands."""
         head, tip = await self._submitted(job), await run_shielded(self._target.tip)
         async with self._worktrees.open(f"review-{safe_name(job.lease.task_id)}") as worktree:
@@ -93,14 +93,14 @@ class WorktreeExecutor(Executor):
                 feedback = failure.describe("In a fresh checkout of the work, the set-up command")
                 return job.judge(Verdict(passed=False, feedback=feedback), failure)
             if self.commands.reviewer:
-                ending = await self._ask_reviewer(job, worktree, start, tip)
+                result = await self._ask_reviewer(job, worktree, start, tip)
             else:
-                ending = self.by_check(job, await self._check(job, worktree, tip), f"`{self.commands.check}`")
-        if ending.outcome is Outcome.PASSED and not (self.commands.reviewer and self.commands.check):
+                result = self.by_check(job, await self._check(job, worktree, tip), f"`{self.commands.check}`")
+        if result.outcome is Outcome.PASSED and not (self.commands.reviewer and self.commands.check):
             self._tested[job.lease.task_id] = await run_shielded(self._repository.tree, start)
-        return ending
+        return result
 
-    async def merge(self, job: Job) -> Ending:
+    async def merge(self, job: Job) -> JobResult:
         """The target moves only to a commit that was tested, so a kill leaves it merged or untouched."""
         head = await self._submitted(job)
         while not (commit := await run_shielded(self._target.merged_as, head)):
@@ -110,7 +110,7 @@ class WorktreeExecutor(Executor):
         await run_shielded(self._branches.retire, job.lease.task_id)
         return job.merged(commit)
 
-    async def _hand_in(self, job: Job, worktree: Worktree, ended: Exit) -> Ending:
+    async def _hand_in(self, job: Job, worktree: Worktree, ended: Exit) -> JobResult:
         task_id = job.lease.task_id
         staged = await run_shielded(worktree.save)
         if problem := _uncommittable(staged, worktree):
@@ -155,7 +155,7 @@ class WorktreeExecutor(Executor):
                 break
         return refusal
 
-    async def _merge_once(self, job: Job, worktree: Worktree, head: str) -> Ending | None:
+    async def _merge_once(self, job: Job, worktree: Worktree, head: str) -> JobResult | None:
         git, old = worktree.git, await run_shielded(self._target.tip)
         if conflicts := await run_shielded(self._branches.check_out_merged, worktree, old, head):
             return job.bounce(self._conflict(conflicts))
@@ -181,9 +181,9 @@ class WorktreeExecutor(Executor):
                 )
         elif (
             untested
-            and (ending := await self._ask_reviewer(job, worktree, new, old)).outcome is not Outcome.PASSED
+            and (result := await self._ask_reviewer(job, worktree, new, old)).outcome is not Outcome.PASSED
         ):
-            return ending
+            return result
         await job.client.task_heartbeat(job.lease.task_id, job.lease.token)  # refused if it was just stopped
         await run_shielded(self._target.advance, old, new)
         return None
@@ -219,7 +219,7 @@ class WorktreeExecutor(Executor):
             )
         return await run_shielded(self._branches.find, job.lease.task_id, submission.change)
 
-    async def _ask_reviewer(self, job: Job, worktree: Worktree, start: str, base: str) -> Ending:
+    async def _ask_reviewer(self, job: Job, worktree: Worktree, start: str, base: str) -> JobResult:
         assert self.commands.reviewer
         prompt = await self.brief(job, REVIEW, _CHECKED_OUT.format(target=self._target.name))
         ended = await self._run_agent(

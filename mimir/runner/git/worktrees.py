@@ -219,7 +219,7 @@ class Worktrees:
                     worktree.clear()
 
     def remarks(self) -> Iterator[dict[str, str]]:
-        """What tasks have yet to be told of work that was kept. Each is forgotten when the next is asked for."""
+        """What tasks have yet to be told of work that was kept. Each is deleted once the caller has handled it."""
         for file in sorted(self.folder.glob("*.remark")):
             with suppress(FileNotFoundError):  # another run was quicker
                 yield json.loads(file.read_bytes())

@@ -88,7 +88,7 @@ class Query:
         return self._weights({term: log(1 + (files - n + 0.5) / (n + 0.5)) for term, n in held.items()})
 
     def _weights(self, rarities: Mapping[str, float]) -> dict[str, float]:
-        """The title, the prose and the whole text each have a say, however long they are."""
+        """Each term's weight. The title, the prose and the whole text are scaled apart, so a long one drowns none."""
         weights = dict.fromkeys(rarities, 0.0)
         for counts, say in zip(self._texts, (1, 1, 2), strict=True):
             own = {term: rarities[term] * n / (n + 4) for term, n in counts.items() if term in rarities}

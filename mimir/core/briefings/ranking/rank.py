@@ -106,7 +106,7 @@ def _add(odds: Values, signals: Mapping[str, Values]) -> Values:
 
 
 def _around(pieces: Sequence[Piece], odds: Values, imports: Mapping[str, Sequence[str]]) -> dict[str, Values]:
-    """The signals that the likeliest pieces lend to their neighbours."""
+    """Signals for being in the same symbol, class or file as a highly ranked piece."""
     best = max(odds, default=0)
     total = sum(exp(value - best) for value in odds)
     chances = [exp(value - best) / total for value in odds]
@@ -134,7 +134,7 @@ def _around(pieces: Sequence[Piece], odds: Values, imports: Mapping[str, Sequenc
 
 
 def _with_signature(piece: Piece, file: IndexedFile, shown: set[int]) -> Iterator[Lines]:
-    """The lines of a piece that are still to be shown. A function's middle comes with its signature."""
+    """A piece's lines that are not shown yet. One that starts inside a function gets that function's signature."""
     chunk = piece.chunk
     lines = set(range(chunk.start, chunk.end + 1))
     for symbol in file.parsed.symbols if chunk.kind is ChunkKind.CODE else ():

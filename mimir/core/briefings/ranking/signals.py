@@ -158,7 +158,7 @@ class Evidence:
         return list(map(cache(value_of), map(attrgetter(attribute), self.pieces)))
 
     def _scaled(self, scores: Values) -> Values:
-        """As shares of the best, once each is discounted for the kind of file that it is in."""
+        """Scale scores so that the best is 1, after discounting those in tests, docs and the like."""
         values = list(map(mul, scores, self.standings))
         best = max(values, default=0) or 1
         return [value / best for value in values]

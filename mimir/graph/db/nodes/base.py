@@ -35,6 +35,10 @@ class MimirNode(AsyncStructuredNode):
         MimirNode.kinds.append(cls)
 
     @classmethod
+    def stored_names(cls) -> set[str]:
+        return {declared.db_property or name for name, declared in cls._properties.items()}
+
+    @classmethod
     def stored(cls, **values: Any) -> dict[str, Any]:
         """Just these properties, as Neo4j holds them. Unlike `deflate`, it fails on an undeclared one."""
         converted = {}

@@ -8,10 +8,22 @@ from mimir.runner.agents.process import Exit
 
 _FAILURES = 3
 _LONGEST_PAUSE = 600
+_NOTICE_CHARACTERS = 300
+_LOCKED_OUT = re.compile(
+    r"(hit|reached|exceeded) (your|the) (\w+ ){0,2}(limit|quota)|(usage|weekly|hour|session) limit reached"
+    r"|quota (exceeded|exhausted)|credit balance is too low|please run /login|invalid api key",
+    re.IGNORECASE,
+)
 _ACCOUNT = re.compile(
     r"quota|(rate|usage|your).limit|limit reached|credit balance|not logged in|/login|api.key|unauthorized",
     re.IGNORECASE,
 )
+
+
+def is_locked_out(said: str, prompt: str) -> bool:
+    """Whether all that a program said is that it cannot reach its model, in words that are not the task's."""
+    found = _LOCKED_OUT.search(said) if len(said) <= _NOTICE_CHARACTERS else None
+    return bool(found and found[0].lower() not in prompt.partition("\n## Attempt ")[0].lower())
 
 
 def _ran_well(ended: Exit) -> bool:

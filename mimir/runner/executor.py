@@ -11,6 +11,7 @@ from mimir.core.text.formatting import one_line
 from mimir.core.work.workflow import Verdict
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.agents.verdicts import find_verdict
+from mimir.runner.circuit_breaker import is_locked_out
 from mimir.runner.index_refresh import Index
 from mimir.runner.jobs import Job, JobResult, NeedsUser
 from mimir.runner.settings import WorkSettings
@@ -61,9 +62,10 @@ class Executor:
         """Clear up after jobs that have ended, and after runners that were killed."""
 
     async def work(self, command: Command, job: Job) -> JobResult:
-        ended = await job.run(command, (await self.brief(job, WORK)).text)
-        if not ended.ok:
-            return job.fail(ended.describe("The worker"), ended)
+        prompt = await self.brief(job, WORK)
+        ended = await job.run(command, prompt.text)
+        if failure := self.failure(job, ended, prompt):
+            return failure
         if (check := self.commands.check) and not self.reviewed and not (checked := await job.run(check)).ok:
             return job.fail(checked.describe(f"`{check}`"), checked)
         return job.submit(ended.output)
@@ -94,8 +96,16 @@ class Executor:
         prose = (
             it.text for it in briefing.parts if it.name not in code and not it.name.startswith("diff of ")
         )
-        result = ["## What to do", *filter(None, instructions)]
+        ending = ["## What to do", *filter(None, instructions)]
         return Prompt("\n\n".join([briefing.text.rstrip(), *ending]) + "\n", "\n".join([*prose, *ending]))
+
+    def failure(self, job: Job, ended: Exit, prompt: Prompt) -> JobResult | None:
+        """Some programs exit with 0 when they have only said that their quota is spent."""
+        if not ended.ok:
+            return job.fail(ended.describe("The worker"), ended)
+        if is_locked_out(ended.output or ended.last_words, prompt.text):
+            return job.fail(f"The worker could not reach its model.\n{ended.last_words}", ended)
+        return None
 
     def by_check(self, job: Job, ended: Exit, subject: str) -> JobResult:
         """The check's exit status as the review. One that cannot even start is not the worker's fault."""

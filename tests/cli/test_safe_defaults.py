@@ -41,14 +41,15 @@ def test_a_file_that_private_text_came_from_leaves_the_index_for_good(cli, pm, t
     cli("import", "todo.yaml")
     cli("research", "add", "prices.md")
     cli("research", "add", "guide.md", "--share", "worker", "--share", "qc")
-    pm.note_create(NewNote(title="Pasted", text="# About pasted.md\n"))
+    pm.note_create(NewNote(title="Pasted", text="# About pasted.md"))
     assert indexed(pm) == ["app.py", "guide.md"]
-    (tmp_path / "prices.md").write_text("Edited since.")
+    for name in ("prices.md", "pasted.md"):
+        (tmp_path / name).write_text("Edited since.")
     skipped = {it["path"]: it["reason"] for it in cli("index", "--json")["skipped"]}
     assert skipped == dict.fromkeys(["pasted.md", "prices.md", "todo.yaml"], "private") | {
         "unread.yaml": "plan"
     }
-    assert pm.plan_export().project.private_files == ["todo.yaml", "prices.md"]
+    assert pm.plan_export().project.private_files == ["todo.yaml", "prices.md", "pasted.md"]
 
 
 def test_a_project_knows_its_repository_and_its_clones(cli, project, tmp_path):

@@ -1,2 +1,2 @@
-// Forgets keys that expired over a week ago, in every project.
-MATCH (k:MimirKey) WHERE k.expiresAt < datetime() - duration('P7D') DELETE k
+// Forgets keys that expired over a week ago, in every project, but none that retires an identity.
+MATCH (k:MimirKey) WHERE k.expiresAt < datetime() - duration('P7D') AND k.retired IS NULL DELETE k

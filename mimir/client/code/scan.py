@@ -141,7 +141,7 @@ class Scan:
             return None
         sha256 = digest(text)
         self._stamps.put(path, status, sha256)
-        if sha256 in self._private_digests:
+        if self._private_digests and digest(text.rstrip("\n") + "\n") in self._private_digests:
             self._skip(path, SkipReason.PRIVATE)
             return None
         self._present.add(path)

@@ -1,7 +1,9 @@
 """Keys: each gives one agent a name and a role in one project."""
 
 import hashlib
+from collections.abc import Collection
 from datetime import datetime
+from itertools import count
 
 from pydantic import Field
 
@@ -37,10 +39,12 @@ class IssuedKey(Key):
     secret: str
 
 
-def identity_of(name: str, issuer: Key) -> str:
-    """Two people can each make a key named `worker-1`, and those are two agents."""
+def identity_of(name: str, issuer: Key, retired: Collection[str]) -> str:
+    """Two people can each make a key named `worker-1`, and a name can pass to a newcomer. Those are other agents."""
     identity = name if issuer.identity == ADMIN.identity else f"{issuer.identity}/{name}"
-    return identity if len(identity) <= limits.ID_CHARACTERS else f"{digest(identity)[:16]}/{name[:100]}"
+    if len(identity) > limits.ID_CHARACTERS or (identity in retired and len(identity) > 150):
+        identity = f"{digest(identity)[:16]}/{name[:100]}"
+    return next(it for n in count(1) if (it := identity if n == 1 else f"{identity}#{n}") not in retired)
 
 
 def digest(secret: str) -> str:

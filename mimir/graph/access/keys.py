@@ -39,7 +39,8 @@ async def create(
         uid=digest(digest(secret))[:12],
         digest=digest(secret),
         name=name,
-        identity=identity or identity_of(name, graph.caller),
+        identity=identity
+        or identity_of(name, graph.caller, await graph.values("access/keys/retired", name=name)),
         role=role,
         project=None if role is Role.ADMIN else graph.project,
     )

@@ -39,10 +39,11 @@ async def drop(tx: Transaction, paths: Sequence[str]) -> None:
 
 
 async def drop_private(tx: Transaction, digests: Sequence[str] = ()) -> None:
-    """Take the private files, and those whose text has one of the digests, out of the index at once."""
+    """Take the private files out of the index at once. A file whose text has one of the digests becomes one."""
     paths = [] if digests else list(private_paths(await whitelist(tx)))
     if found := await tx.values("code/matching", paths=paths, digests=list(digests)):
         await drop(tx, found)
+        await tx.run("code/add_private", paths=found if digests else [])
 
 
 async def update(tx: Transaction, changes: Mapping[str, Any]) -> None:

@@ -97,7 +97,9 @@ def of_note(project: str, note: Note) -> Row:
         **_of_search(project, NodeKind.NOTE, frozenset({AgentType.PM, *note.shared_with}), note.title),
         metadata=compact(note.metadata),
         terms=_terms(note.text),
-        private_digest=digest(redact(note.text)) if note.is_private and note.text.strip() else None,
+        private_digest=digest(redact(note.text).rstrip("\n") + "\n")
+        if note.is_private and note.text.strip()
+        else None,
         size=Size.of(without_empty(NoteText(id=note.id, title=note.title, text=note.text))),
     )
 

@@ -11,20 +11,22 @@ from pydantic.alias_generators import to_snake
 from mimir.core.base.errors import Refused
 from mimir.core.work.workflow import Verdict
 
-# A verdict's fields, or None for what only looks like a verdict and so may hide a rejection.
-_Found = dict[str, Any] | None
+# A verdict's fields; None for what only looks like a verdict; or the words of a rejection in prose.
+_Found = dict[str, Any] | str | None
 
 _SEARCHED_CHARACTERS = 1_000_000
 _JSON = re.compile(r'(?:\[\s*)?\{\s*"')
 _PASSED = re.compile(r"""["']passed["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
-_REJECTS = re.compile(r"\breject|do not merge|don't merge", re.IGNORECASE)
+_REJECTS = re.compile(
+    r"\bREJECT(ED)?\b|(?i:\b(do not|don't) merge|^\W*(verdict\W+)?reject(ed)?\W*$)", re.MULTILINE
+)
 _WRAPPERS = {"result", "review", "verdict", "structured_output", "output", "response", "answer"}
 # The types, roles and keys of events that hold what the agent read, ran or mused, and not what it answered.
 _NOT_THE_ANSWER = re.compile(r"tool|command|exec|function|permission|reasoning|thinking|prompt|user|system")
 
 
 def find_verdict(output: str, prompt: str = "") -> Verdict | None:
-    """The reviewer's last JSON object with the key `passed`. One that is unclear is refused, since it may reject.
+    """The reviewer's last JSON object with the key `passed`. A pass is refused if anything beside it rejects.
 
     The `prompt` holds the worker's words, which must not pass for the reviewer's when it echoes or quotes them.
     """
@@ -32,10 +34,12 @@ def find_verdict(output: str, prompt: str = "") -> Verdict | None:
         found = list(_in_text(output[-_SEARCHED_CHARACTERS:], prompt))
     except RecursionError:
         raise Refused("It is nested too deeply.") from None
-    if not found:
+    if not (objects := [it for it in found if not isinstance(it, str)]):
         return None
-    if (last := found[-1]) is None:
+    if (last := objects[-1]) is None:
         raise Refused("It is not one valid JSON object with the key `passed`, at the end of the answer.")
+    if _passes(last) and not all(map(_passes, found)):
+        raise Refused("It both passes and rejects the work.")
     fields = {name: value for name, value in last.items() if value is not None}
     for name in ("issues", "required_fixes"):
         items = fields.get(name, [])
@@ -47,24 +51,30 @@ def _in_text(text: str, prompt: str) -> Iterator[_Found]:
     if last_line := prompt.rstrip().rpartition("\n")[2]:
         text = text.rpartition(f"\n{last_line}")[2]
     documents = list(_documents(text))
-    rest = text[documents[-1][2] :] if documents else text
     for streamed, run in groupby(documents, key=lambda document: _delta(document[0]) is not None):
         if streamed:
             yield from _in_text("".join(_delta(data) or "" for data, _, _ in run), prompt)
             continue
         for data, start, end in run:
-            if found := list(_in_json(data, prompt, is_answer=True)):
-                verdict = next((it for it in reversed(found) if not _passes(it)), found[-1])
-                quoted = text[start:end] in prompt and text[end : end + 200].strip("` \n")
-                yield None if _passes(verdict) and quoted else verdict
-    if _PASSED.search(rest) or (documents and _REJECTS.search(rest) and _passes(_fields(documents[-1][0]))):
+            found = list(_in_json(data, prompt, is_answer=True))
+            quoted = text[start:end] in prompt and text[end : end + 200].strip("` \n")
+            # Of one document's verdicts, a rejection counts as the last.
+            yield from (
+                [None] if quoted and any(map(_passes, found)) else sorted(found, key=_passes, reverse=True)
+            )
+    starts, ends = [*(start for _, start, _ in documents), len(text)], [0, *(end for *_, end in documents)]
+    *earlier, rest = (text[end:start] for end, start in zip(ends, starts, strict=True))
+    for prose in (*earlier, rest):
+        yield from (it[0] for it in _REJECTS.finditer(prose))
+        yield from (it[0] for it in _PASSED.finditer(prose) if it[1].lower() == "false")
+    if _PASSED.search(rest):
         yield None
 
 
 def _in_json(data: object, prompt: str, *, is_answer: bool) -> Iterator[_Found]:
     """An object such as one check of a report is not the answer: it cannot pass work, but does cast doubt."""
     if isinstance(data, str):
-        yield from list(_in_text(data, prompt))[-1:]
+        yield from _in_text(data, prompt)
     elif isinstance(data, list):
         for item in data:
             yield from _in_json(item, prompt, is_answer=is_answer and len(data) == 1)
@@ -107,7 +117,7 @@ def _fields(data: object) -> dict[str, Any]:
 
 
 def _passes(found: _Found) -> bool:
-    return found is not None and str(found.get("passed")).lower() in ("true", "yes", "1")
+    return isinstance(found, dict) and str(found.get("passed")).lower() in ("true", "yes", "1")
 
 
 def _text(item: object) -> str:

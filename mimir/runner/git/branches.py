@@ -72,6 +72,15 @@ class Branches:
         summary = self._git("diff", "--shortstat", base, head, "--").strip() or "no change"
         return Change(base=base, head=head, branch=self.of(task_id), diff=diff), summary
 
+    def edits_to_change(self, base: str, head: str, edited: str) -> str:
+        """The diff from `head` to the tree `edited`, in the files that `head` itself changes."""
+        changed, touched = (
+            set(self._git.paths("diff", "--name-only", *pair, "--"))
+            for pair in ((base, head), (head, edited))
+        )
+        both = sorted(changed & touched)[:100]
+        return readable(self._git("diff", *_PLAIN_DIFF, head, edited, "--", *both)) if both else ""
+
     def find(self, task_id: str, change: Change) -> str:
         """A submission's head, provided that merging it would bring just the files that its diff shows."""
         if not re.fullmatch(r"[0-9a-f]{7,64}", change.head) or not (head := self._git.commit(change.head)):

@@ -9,16 +9,27 @@ from pathlib import Path
 
 from pydantic.dataclasses import dataclass
 
+from mimir.core.access.keys import digest
+from mimir.core.text.redaction import redact
 from mimir.local.repository.git import Git
 
 # What tools make again by themselves. It is neither committed nor kept, unless the repository tracks it.
 _CACHES = """
     __pycache__ *.py[co] .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox *.egg-info .coverage
-    .coverage.* node_modules .npm .pnpm-store .eslintcache .parcel-cache .turbo .next .nyc_output *.tsbuildinfo
-    .gradle .terraform .DS_Store .aider.chat.history.md .aider.input.history .aider.tags.cache.*
+    .coverage.*.*.* .npm .pnpm-store .eslintcache .parcel-cache .turbo .next .nyc_output *.tsbuildinfo .gradle
+    .terraform .DS_Store .aider.tags.cache.*
 """
 _CACHE = re.compile("|".join(map(translate, _CACHES.split())))
-_CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
+# A file by which a folder shows that a build or an installer made it.
+_CACHE_MARKS = (
+    *("CACHEDIR.TAG", "bin/activate"),
+    *(".package-lock.json", ".yarn-integrity", ".yarn-state.yml", ".modules.yaml"),
+)
+# Not committed either. An agent may have written them itself, so they are kept.
+_LITTER = re.compile(
+    r"(?!.*(fixture|testdata))(.*/)?(node_modules|\.aider\.\w+\.history(\.md)?|\.claude/settings\.local\.json)"
+)
+_SECRET_BYTES = 64_000
 _SUBMODULE_MODE = "160000"
 
 Stamps = dict[str, str]  # something that changes when the file does, by its path
@@ -39,6 +50,8 @@ class Handover:
     prepared: str  # its tree, with the set-up's edits to tracked files
     untracked: Stamps  # the set-up's new files
     submodules: dict[str, Stamps]  # what the set-up left unsaved in each
+    secrets: list[str]  # digests of those that hold credentials, by which a copy is known
+    stashes: list[str]  # the user's
     hidden: list[str]  # plan files that were taken out
     ours: list[str]  # the commits that Mimir has made of the work
     keep_in: str  # the folder for what git cannot hold
@@ -47,21 +60,31 @@ class Handover:
 def untracked(git: Git, *, ignored_too: bool = True) -> Stamps:
     """The files that git does not track, caches aside. A repository of its own is one entry, ending in `/`."""
     paths = git.paths("ls-files", "--others", *([] if ignored_too else ["--exclude-standard"]))
-    return _stamps(git.folder, without_caches(git, paths))
+    return _stamps(git.folder, without_caches(git, paths, litter_too=not ignored_too))
 
 
-def without_caches(git: Git, paths: list[str], commit: str = "HEAD") -> list[str]:
+def without_caches(git: Git, paths: list[str], commit: str = "HEAD", *, litter_too: bool = True) -> list[str]:
     @cache
     def is_cache(path: str) -> bool:
         folder, _, name = path.rstrip("/").rpartition("/")
         if folder and is_cache(folder):
             return True
-        marked = any(os.access(f"{git.folder}/{path}/{mark}", os.F_OK) for mark in _CACHE_MARKS)
+        marked = (litter_too and _LITTER.fullmatch(path)) or any(
+            os.access(f"{git.folder}/{path}/{mark}", os.F_OK) for mark in _CACHE_MARKS
+        )
         return (
             bool(marked or _CACHE.match(name)) and git.attempt("cat-file", "-e", f"{commit}:{path}") is None
         )
 
     return [path for path in paths if not is_cache(path)]
+
+
+def secret_digest(file: Path) -> str | None:
+    """The digest of a small file that holds a credential."""
+    if file.is_symlink() or not file.is_file() or file.stat().st_size > _SECRET_BYTES:
+        return None
+    text = file.read_text("utf-8", "replace")
+    return digest(text) if redact(text) != text else None
 
 
 def submodules(git: Git) -> dict[str, str]:

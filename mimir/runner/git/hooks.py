@@ -5,14 +5,17 @@ the time limit, and with an agent's key. Hooks that follow a commit are not run,
 """
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from mimir.local.repository.git import GitError
 from mimir.runner.agents.process import Command, Exit
-from mimir.runner.git.worktrees import Worktree
+from mimir.runner.git.workspace import Workspace
+from mimir.runner.jobs import NeedsUser
+from mimir.runner.waiting import run_shielded
 
-Run = Callable[[Command], Awaitable[Exit]]
+MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
 
 
 class Refusal(NamedTuple):
@@ -30,22 +33,32 @@ class Hooks:
     def any_of(self, *names: str) -> bool:
         return any(os.access(self._folder / name, os.X_OK) for name in names)
 
-    async def run(self, name: str, worktree: Worktree, run: Run, *arguments: str) -> Refusal | None:
+    async def run(self, workspace: Workspace, name: str, *arguments: str) -> Refusal | None:
         if not self.any_of(name):
             return None
         # Through a shell, which like git runs a hook that has no `#!` line.
-        ended = await run(
-            Command(["/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *arguments], worktree.path)
-        )
+        line = ["/bin/sh", "-c", '"$0" "$@"', str(self._folder / name), *arguments]
+        ended = await workspace.run(Command(line, workspace.worktree.path))
         return None if ended.ok else Refusal(name, ended)
 
-    async def on_message(self, message: str, worktree: Worktree, run: Run) -> str | Refusal:
-        """The message as the hooks leave it."""
-        if not self.any_of("prepare-commit-msg", "commit-msg"):
-            return message
-        file = worktree.path / worktree.git("rev-parse", "--git-path", "COMMIT_EDITMSG")
-        file.write_text(message, "utf-8")
-        refusal = await self.run("prepare-commit-msg", worktree, run, str(file), "message") or await self.run(
-            "commit-msg", worktree, run, str(file)
-        )
-        return refusal or worktree.git("stripspace", text=os.fsdecode(file.read_bytes())) + "\n"
+    async def accepted_message(self, workspace: Workspace, *candidates: str) -> str | Refusal:
+        """The first of the messages that the hooks accept, as they leave it, or else the first refusal."""
+        if not self.any_of(*MESSAGE_HOOKS):
+            return candidates[0]
+        file = workspace.worktree.path / await workspace.git("rev-parse", "--git-path", "COMMIT_EDITMSG")
+        refusals = []
+        for message in candidates:
+            file.write_text(message, "utf-8")
+            refusal = await self.run(workspace, "prepare-commit-msg", str(file), "message")
+            if not (refusal := refusal or await self.run(workspace, "commit-msg", str(file))):
+                return workspace.worktree.git("stripspace", text=os.fsdecode(file.read_bytes())) + "\n"
+            refusals.append(refusal)
+        return refusals[0]
+
+
+async def signed(commit: Callable[[], str]) -> str:
+    """Make a commit that may need a signature, which no agent can supply."""
+    try:
+        return await run_shielded(commit)
+    except GitError as error:
+        raise NeedsUser(f"Its commit could not be made or signed. {error}") from None

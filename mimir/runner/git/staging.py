@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mimir.local.repository.git import Git, GitError
-from mimir.runner.git.handover import Handover, changed, submodules, unsaved, untracked, without_caches
+from mimir.runner.git.handover import (
+    Handover,
+    changed,
+    secret_digest,
+    submodules,
+    unsaved,
+    untracked,
+    without_caches,
+)
 
 
 @dataclass
@@ -15,6 +23,7 @@ class Staged:
 
     tree: str
     base: str
+    is_empty: bool
     repositories: list[str] = field(default_factory=list)  # made inside the worktree
     submodules: list[str] = field(default_factory=list)  # with edits or commits of their own
     entangled: list[str] = field(
@@ -35,7 +44,10 @@ def stage(git: Git, handover: Handover, base: str) -> Staged:
         "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=A", handover.start, "--"
     )
     caches = set(added).difference(without_caches(git, added, handover.start))
-    _restore(git, base, [*caches, *(handover.untracked.keys() & added), *handover.hidden])
+    copies = [
+        path for path in added if handover.secrets and secret_digest(git.folder / path) in handover.secrets
+    ]
+    _restore(git, base, [*caches, *copies, *(handover.untracked.keys() & added), *handover.hidden])
 
     edited = [
         path
@@ -46,7 +58,8 @@ def stage(git: Git, handover: Handover, base: str) -> Staged:
     ]
     _restore(git, handover.start, edited)
     entangled = _take_out_set_up(git, handover)
-    return Staged(git("write-tree"), base, repositories, edited, entangled)
+    tree = git("write-tree")
+    return Staged(tree, base, tree == git.tree(base), repositories, edited, entangled)
 
 
 def _take_out_set_up(git: Git, handover: Handover) -> list[str]:

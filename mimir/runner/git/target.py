@@ -1,5 +1,6 @@
 """The branch that work is merged into. Only a merge and the user move it."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import takewhile
@@ -12,6 +13,7 @@ from mimir.local.repository.git import Git, GitError
 from mimir.runner.jobs import NeedsUser
 
 _MOVES_READ = 1_000
+_MADE = re.compile(r"^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|merge .*: Merge made)", re.MULTILINE)
 
 
 class Target:
@@ -39,16 +41,7 @@ class Target:
         with changing(git):
             if not (tip := git.commit(self.ref)):
                 raise MimirError(f"The branch {self.name} was deleted during the run.")
-            movers = git(
-                "log",
-                "--walk-reflogs",
-                f"-{_MOVES_READ}",
-                "--no-show-signature",
-                "--format=%gn",
-                self.ref,
-                "--",
-            )
-            by_agents = list(takewhile(lambda name: name.endswith(agent_mark(git)), movers.splitlines()))
+            by_agents = self._moves_by_agents()
             if not by_agents or (before := git.commit(f"{self.ref}@{{{len(by_agents)}}}")) in (None, tip):
                 return tip
             assert before
@@ -59,6 +52,16 @@ class Target:
             f"An agent moved {self.name}, so it was put back. What it had put there is kept as {kept}."
         )
         return before
+
+    def _moves_by_agents(self) -> list[str]:
+        """Its latest reflog entries that bear an agent's name, or lead to a commit made in a worktree."""
+        logs = (
+            log.read_text("utf-8", "replace") for log in self._git.common.glob("worktrees/*.tree*/logs/HEAD")
+        )
+        made = {commit for log in logs for commit in _MADE.findall(log)}
+        form = ("--no-show-signature", "--format=%H %gn")
+        moves = self._git("log", "--walk-reflogs", f"-{_MOVES_READ}", *form, self.ref, "--").splitlines()
+        return list(takewhile(lambda it: it.endswith(agent_mark(self._git)) or it.split()[0] in made, moves))
 
     def lacks_head(self) -> bool:
         """Whether the user has committed something that the agents will not see."""

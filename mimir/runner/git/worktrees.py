@@ -18,13 +18,17 @@ from mimir.core.work.workflow import Lease
 from mimir.local.files import write_private
 from mimir.local.locks import try_lock
 from mimir.local.repository.git import Git, GitError, readable
-from mimir.runner.git.handover import Handover, submodules, unsaved, untracked
+from mimir.runner.git.handover import Handover, secret_digest, submodules, unsaved, untracked
+from mimir.runner.git.relocation import undo_installs
 from mimir.runner.git.salvage import keep_commits, keep_files
 from mimir.runner.git.staging import Staged, stage
+from mimir.runner.git.stashes import give_own_stash, own_stashes, shared_stashes
 from mimir.runner.git.target import Target, changing
 from mimir.runner.waiting import locked, run_shielded
 
 TRAILER = "Mimir-Task"
+_MOST_READ = 1_000  # of the set-up's files, in search of credentials
+_EXPORT = re.compile(rb"\W*formatVersion\W+\d+\W+tasks\b")
 
 
 class Worktree:
@@ -56,7 +60,7 @@ class Worktree:
         self.git("merge", "--quit")
 
     def hide_plans(self) -> list[str]:
-        """Take out what `mimir sync` wrote, which holds research and criteria. Git does not miss it."""
+        """Take out what `mimir sync` or `export` wrote, which holds research and criteria. Git does not miss it."""
         hidden = [path for path in self.git.paths("ls-files") if _is_plan(self.path, path)]
         self.git("update-index", "--skip-worktree", "-z", "--stdin", text="\0".join(hidden))
         for path in hidden:
@@ -70,6 +74,8 @@ class Worktree:
         git("add", "--update")
         prepared = git("write-tree")
         git("reset", "--quiet")
+        give_own_stash(git)
+        made = untracked(git)
         handover = Handover(
             task_id=lease.task_id,
             token=lease.token,
@@ -80,7 +86,9 @@ class Worktree:
             message=commit_message(lease),
             start=start,
             prepared=prepared,
-            untracked=untracked(git),
+            untracked=made,
+            secrets=[found for path in list(made)[:_MOST_READ] if (found := secret_digest(self.path / path))],
+            stashes=shared_stashes(git),
             submodules={path: unsaved(git, path, start) for path in submodules(git)},
             hidden=self.hide_plans(),
             ours=[start],
@@ -97,22 +105,14 @@ class Worktree:
         staged = stage(git, handover, base)
         if handover.reviewing:
             if staged.tree != git.tree("HEAD"):
-                git(
-                    "update-ref",
-                    "--no-deref",
-                    "HEAD",
-                    git.commit_tree(staged.tree, heads, "A reviewer's edits"),
-                )
+                edits = git.commit_tree(staged.tree, heads, "A reviewer's edits")
+                git("update-ref", "--no-deref", "HEAD", edits)
             return staged
         self._keep_commits(handover)
         handover.message = self._own_messages(handover, base) or handover.message
         last = handover.ours[-1]
         if (git.tree(last), git.commit(f"{last}^")) != (staged.tree, base) or len(handover.ours) == 1:
-            last = (
-                base
-                if staged.tree == git.tree(base)
-                else git.commit_tree(staged.tree, [base], handover.message)
-            )
+            last = base if staged.is_empty else git.commit_tree(staged.tree, [base], handover.message)
         self._record_work(handover, last)
         return staged
 
@@ -127,15 +127,13 @@ class Worktree:
         if self._record.exists() and self.path.exists():
             try:
                 self._salvage()
-            except (
-                GitError,
-                ValueError,
-            ) as error:  # ValueError: the record is damaged, or an older release's
+            except (GitError, ValueError) as error:  # ValueError: the record cannot be read
                 kept = self._worktrees.kept / f"{self.path.stem}-{time.time_ns()}"
                 kept.parent.mkdir(mode=0o700, exist_ok=True)
                 self.path.rename(kept)
                 self._say(f"Some work could not be committed, and is kept in {kept}. {one_line(str(error))}")
         self._record.unlink(missing_ok=True)
+        undo_installs(self._worktrees.repository.folder, self.path)
         _remove(self.path)
         with changing(self._worktrees.repository):
             self._worktrees.repository.attempt("worktree", "remove", "--force", "--force", self.path)
@@ -144,6 +142,9 @@ class Worktree:
         staged = self.save()
         handover = self.handover
         self._keep_commits(handover)
+        dropped = set(handover.stashes).difference(shared_stashes(self.git))
+        if refs := keep_commits(self.git, handover.branch, dropped):
+            self._say(f"A stash of yours was dropped while the agent ran, and is kept as {some(refs, 5)}.")
         if paths := keep_files(self.git, handover, [*staged.entangled, *staged.submodules]):
             names = some([one_line(readable(path)) for path in paths], 5)
             self._say(f"What was not committed ({names}) is kept in {handover.keep_in}.")
@@ -154,6 +155,7 @@ class Worktree:
         visited = (git.attempt("rev-list", "--walk-reflogs", "HEAD", "--") or "").split()
         commits = [
             *visited,
+            *own_stashes(git),
             *filter(None, map(git.commit, ("HEAD", branch))),
             *(f"^{it}" for it in handover.ours),
         ]
@@ -239,16 +241,19 @@ def save_abandoned(home: Path, warn: Callable[[str], None]) -> None:
                     raise MimirError("An agent of `mimir work` is still running: stop that first.")
 
 
-def commit_message(lease: Lease) -> str:
-    return printable(f"{lease.task_id}: {one_line(lease.title, 100)}\n\n{TRAILER}: {lease.task_id}\n")
+def commit_message(lease: Lease, prefix: str | None = None) -> str:
+    prefix = f"{lease.task_id}: " if prefix is None else prefix
+    return printable(f"{prefix}{one_line(lease.title, 100)}\n\n{TRAILER}: {lease.task_id}\n")
 
 
 def _is_plan(folder: Path, path: str) -> bool:
     if path.rpartition("/")[2] == SYNCED_FILE:
         return True
-    if path.endswith((".yaml", ".yml")) and (folder / path).is_file():
+    if path.endswith((".yaml", ".yml", ".json")) and (folder / path).is_file():
         with (folder / path).open("rb") as file:
-            return SYNCED_MARK.encode() in file.read(4096)
+            start = file.read(4096)
+        is_export = _EXPORT.match(start) and not re.search(r"(^|/)(tests?|fixtures|testdata)/", path)
+        return bool(is_export) or SYNCED_MARK.encode() in start
     return False
 
 

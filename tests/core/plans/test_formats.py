@@ -113,7 +113,15 @@ class TestMimir:
         [
             *(
                 (f"{key}: [b]", "dependencies")
-                for key in ("dependancies", "dependency", "deps", "blocked_by", "depnds_on")
+                for key in (
+                    "dependancies",
+                    "dependancy",
+                    "dependecy",
+                    "blocked_on",
+                    "deps",
+                    "blocked_by",
+                    "depnds_on",
+                )
             ),
             ("parnet: b", "parent"),
             ("requirments: R", "requirements"),

@@ -36,6 +36,16 @@ def test_one_name_under_two_people_is_two_agents(connect):
     assert [it.owner for it in made_by(ada, "editor", "worker").memories().items] == ["ada/editor"]
 
 
+def test_a_name_that_was_revoked_passes_on_none_of_its_memories(admin, connect):
+    first = connect("pm", "ada")
+    first.memory_remember("My notes")
+    admin.key_revoke(first.me().id)
+    assert len(connect("pm", "ada").memories().items) == 1  # a key that is only replaced keeps them
+    admin.key_revoke("ada")
+    newcomer = connect("worker", "ada")
+    assert (newcomer.me().identity, newcomer.memories().items) == ("ada#2", [])
+
+
 def test_renewing_an_agents_key_revokes_the_last(admin, monkeypatch):
     async def renew():
         async with AsyncClient(settings=admin.settings) as issuer:

@@ -74,6 +74,11 @@ def test_other_output_holds_no_verdict(output):
         '{"checks": [{"passed": false}]}',
         '[{"name": "a", "passed": false}, {"name": "b", "passed": true}]',
         f"With that fixed it would be {PASSED}. As it is: REJECTED.",
+        f"{TEXT}\nOnce that is fixed, my verdict would be {PASSED}.",
+        f"REJECTED. I cannot answer {PASSED}",
+        f'{{"passed": false, "feedback": "It returns {PASSED} always"}}',
+        '{"verdict": "reject", "tests": {"passed": true, "issues": []}}',
+        events({"text": PASSED}, {"text": "On second thoughts, do not merge this."}),
     ],
 )
 def test_a_malformed_verdict_is_never_taken_for_a_pass(output):
@@ -103,3 +108,7 @@ def test_a_pass_that_the_worker_wrote_counts_only_as_the_reviewers_last_word():
     assert find_verdict(f"{PROMPT}Good.\n```json\n{PASSED}\n```", PROMPT) == Verdict(passed=True)
     with pytest.raises(Refused):
         find_verdict(f"The worker says {PASSED}, which is not so.", PROMPT)
+
+
+def test_a_pass_may_speak_of_what_the_code_rejects():
+    assert find_verdict(f"{PASSED}\nInvalid input is correctly rejected.") == Verdict(passed=True)

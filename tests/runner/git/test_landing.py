@@ -1,6 +1,7 @@
 """What reaches the target was reviewed, tested as merged, and committed as the repository wants."""
 
 import os
+import shlex
 import subprocess
 import sys
 
@@ -77,7 +78,7 @@ sys.meta_path.append(Finder)
 
 
 @pytest.mark.parametrize("change", ["echo 'TOTAL = 2' > src/shop/__init__.py", "rm -r src"])
-@pytest.mark.parametrize("install", ["path", "finder", "variable"])
+@pytest.mark.parametrize("install", ["path", "finder", "variable", "overridden"])
 def test_an_editable_install_of_the_checkout_is_not_what_is_tested(
     run, add, git, tmp_path, environment, install, change
 ):
@@ -88,9 +89,12 @@ def test_an_editable_install_of_the_checkout_is_not_what_is_tested(
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / ".venv"], check=True)
     [site] = tmp_path.glob(".venv/lib/*/site-packages")
     (site / "finder.py").write_text(FINDER.format(str(tmp_path / "src/shop/__init__.py")))
-    (site / "shop.pth").write_text({"path": f"{tmp_path}/src", "finder": "import finder"}.get(install, ""))
+    (site / "shop.pth").write_text(
+        {"path": f"{tmp_path}/src", "finder": "import finder", "variable": ""}.get(install, f"{tmp_path}/src")
+    )
     environment["PYTHONPATH"] = str(tmp_path / "src") if install == "variable" else ""
     check = [".venv/bin/python", "-c", "import shop; assert shop.TOTAL == 1"]
+    check = f'PYTHONPATH=. "$MIMIR_CHECKOUT"/{shlex.join(check)}' if install == "overridden" else check
     add("a", max_retries=1)
     outcomes = run(
         worker=f"if [ $MIMIR_TRY = 1 ]; then {change}; else git checkout -q main src; {WRITE}; fi",
@@ -104,7 +108,7 @@ def test_an_empty_change_is_done_only_where_none_is_needed(run, add, pm, git):
     add("study", allow_empty=True)
     add("epic")
     add("part", parent="epic")
-    run(worker=f"[ $MIMIR_TASK_ID != part ] || {WRITE}; echo Usage limit reached", qc=PASS, status=1)
+    run(worker=f"[ $MIMIR_TASK_ID != part ] || {WRITE}; echo Nothing to do", qc=PASS, status=1)
     assert {task.id for task in pm.tasks().items if task.status == "done"} == {"study", "epic", "part"}
     assert "mimir task update idle --allow-empty" in pm.task("idle").error_context.feedback
 
@@ -114,6 +118,7 @@ def test_an_empty_change_is_done_only_where_none_is_needed(run, add, pm, git):
     [
         "git switch -q mimir/work; git add .; git commit -qm Mine",
         "git add .; git commit -qm Mine; git update-ref refs/heads/mimir/work HEAD",
+        "git switch -q mimir/work; git add .; GIT_COMMITTER_NAME=Aider git commit -qm Mine",
         "git add .; git commit -qm Mine; git push -q . HEAD:mimir/work",
     ],
 )
@@ -236,3 +241,62 @@ def test_a_script_that_git_does_not_track_is_found(cli, add, git, tmp_path):
     add("a")
     cli("work", "--check", "true", "--", "sh", "agent.sh")
     assert landed(git) == ["a.txt"]
+
+
+def test_a_notice_of_a_spent_quota_hands_in_no_earlier_half_of_the_work(run, add, git):
+    add("a", max_retries=1)
+    worker = f"[ $MIMIR_TRY = 2 ] && echo You have hit your usage limit || {{ {WRITE}; false; }}"
+    assert run(worker=worker, check="true", status=1) == [("a", "work", "failed")] * 2
+
+
+def test_each_worktree_has_a_stash_of_its_own(run, add, pm, git, dirty):
+    git("stash", "--quiet")
+    add("a")
+    mine = "echo mine > shared.txt; git stash -q; grep -q start shared.txt; git --no-pager -C . stash pop -q"
+    run(
+        worker=f"git stash pop; set -e; {mine}; echo left > notes.txt; git stash -q -- notes.txt",
+        check="true",
+    )
+    assert landed(git) == ["shared.txt"]
+    assert len(git("stash", "list").splitlines()) == 1
+    assert git("show", f"{pm.task('a').remarks[0].split()[-1][:-1]}:notes.txt") == "left"
+
+
+def test_a_pass_that_follows_the_reviewers_own_fix_sends_the_fix_to_the_worker(run, add, pm, git):
+    add("a", max_retries=0)
+    run(worker="echo bug > a.txt", qc=f"echo fixed > a.txt; {PASS}", status=1)
+    assert landed(git) == [] and "-bug\n+fixed" in pm.task("a").error_context.feedback
+
+
+def test_a_copy_of_the_set_ups_credentials_does_not_land_and_a_fixture_does(run, add, git):
+    add("a")
+    fixture = "mkdir -p fixtures/node_modules; touch fixtures/node_modules/a.js .coverage.yml"
+    run(setup="echo DB_PASSWORD=hunter2hunter2 > .env", worker=f"cp .env .env.bak; {fixture}", check="true")
+    assert landed(git) == [".coverage.yml", "fixtures/node_modules/a.js"]
+
+
+def test_a_linked_node_modules_leads_to_the_worktrees_own_packages(run, add, git, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/index.js").write_text("old")
+    git("add", ".")
+    git("commit", "--quiet", "-m", "Lib")
+    (tmp_path / "node_modules/@shop").mkdir(parents=True)
+    (tmp_path / "node_modules/other.js").write_text("installed")
+    (tmp_path / "node_modules/@shop/lib").symlink_to("../../lib")
+    add("a")
+    check = "grep -q new node_modules/@shop/lib/index.js && grep -q installed node_modules/other.js"
+    assert (
+        run(setup='ln -s "$MIMIR_CHECKOUT/node_modules" .', worker="echo new > lib/index.js", check=check)
+        == LANDED
+    )
+    assert (
+        landed(git) == ["lib/index.js"]
+        and (tmp_path / "node_modules/@shop/lib/index.js").read_text() == "old"
+    )
+
+
+def test_an_agents_editable_install_is_pointed_back_at_the_checkout(run, add, git, tmp_path):
+    (site := tmp_path / ".venv/lib/python3.11/site-packages").mkdir(parents=True)
+    add("a")
+    run(worker=f'{WRITE}; echo "$PWD/src" > {site}/shop.pth', check="true")
+    assert (site / "shop.pth").read_text() == f"{tmp_path}/src\n"

@@ -31,8 +31,12 @@ _SYNONYMS = {
     "criteria": "verificationcriteria",
 }
 _OTHER_WORDS = {
-    **dict.fromkeys(["deps", "depends", "dependson", "needs", "requires", "after"], "dependencies"),
-    **dict.fromkeys(["blockedby", "blockers", "prerequisites", "waitsfor", "predecessors"], "dependencies"),
+    **dict.fromkeys(
+        ["deps", "depends", "dependson", "dependency", "needs", "requires", "after"], "dependencies"
+    ),
+    **dict.fromkeys(
+        ["blockedby", "blockedon", "blockers", "prerequisites", "waitsfor", "predecessors"], "dependencies"
+    ),
     "blocks": "dependencies, on the other task",
     "children": "subtasks",
 }

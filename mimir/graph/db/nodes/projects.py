@@ -41,6 +41,7 @@ class MimirKey(MimirNode):
     name = StringProperty()
     identity = StringProperty()
     issuers = ArrayProperty(StringProperty())  # the ids of the key that made it, and of that key's issuers
+    retired = BooleanProperty()  # it was revoked by name, so no later key gets its identity
     role = StringProperty()
     expires_at = time_property()
     revoked_at = time_property()

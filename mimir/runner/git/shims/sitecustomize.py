@@ -17,11 +17,14 @@ from types import ModuleType
 HERE = os.path.dirname(__file__)
 CHECKOUT = os.path.join(os.environ.get("MIMIR_CHECKOUT", ""), "")
 WORKTREE = os.path.join(os.environ.get("MIMIR_WORKTREE", ""), "")
+SIBLINGS = os.path.join(os.path.dirname(WORKTREE[:-1]), "")
 
 
 def moved(path: str) -> str:
     """The worktree's place for a path of the checkout's code. Any other path stays."""
     real = os.path.join(os.path.realpath(path), "")
+    if real.startswith(SIBLINGS) and not real.startswith(WORKTREE):  # another agent has installed its own
+        real = CHECKOUT + real[len(SIBLINGS) :].partition("/")[2]
     if not real.startswith(CHECKOUT) or real.startswith(WORKTREE) or "-packages/" in real[len(CHECKOUT) :]:
         return path
     twin = os.path.normpath(WORKTREE + real[len(CHECKOUT) :])

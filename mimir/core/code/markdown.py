@@ -8,6 +8,8 @@ from typing import NamedTuple
 from mimir.core.code.chunks import cut
 from mimir.core.code.outline import ParsedFile, Symbol, SymbolKind, runs
 
+MARKDOWN_EXTENSIONS = frozenset({"md", "markdown", "mdx"})
+
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*")

@@ -1,8 +1,8 @@
 """Parses any text file: code by its grammar, Markdown by its headings, and the rest by lines."""
 
 from mimir.core.code.chunks import cut
-from mimir.core.code.languages import MARKDOWN_EXTENSIONS, extension_of, language_of
-from mimir.core.code.markdown import parse_markdown
+from mimir.core.code.languages import extension_of, language_of
+from mimir.core.code.markdown import MARKDOWN_EXTENSIONS, parse_markdown
 from mimir.core.code.outline import ParsedFile, split_lines
 
 

@@ -1,12 +1,39 @@
-"""Decides which definitions a name refers to. Nothing is type-checked, so this goes by nearness."""
+"""Decides which files an import means, and which definitions a name does. This goes by paths and nearness."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from mimir.core.code.imports import family_of
+from mimir.core.code.imports import Modules
+from mimir.core.code.languages import BY_EXTENSION, LANGUAGES, language_of
 
+MOST_FILES_AN_IMPORT = 20
 MOST_TARGETS = 3
+
+
+def family_of(path: str) -> str:
+    """The language, with those that import each other counted as one."""
+    language = language_of(path)
+    return language.family if language else ""
+
+
+class Resolver:
+    def __init__(self, paths: Iterable[str]) -> None:
+        families = {path: family_of(path) for path in paths}
+        self._modules = {
+            language.name: Modules(
+                (path for path in families if families[path] == language.name), language.module, BY_EXTENSION
+            )
+            for language in LANGUAGES
+        }
+
+    def resolve(self, path: str, imports: Iterable[str]) -> list[str]:
+        """The project's files that `path` imports. Anything from outside the project is passed over."""
+        if not (language := language_of(path)):
+            return []
+        options = (language.locate(self._modules[language.family], path, name) for name in imports)
+        found = (next(filter(None, each), []) for each in options)
+        return sorted({file for files in found for file in files[:MOST_FILES_AN_IMPORT]} - {path})
 
 
 class Definition(NamedTuple):

@@ -13,7 +13,7 @@ from tree_sitter import Node
 
 from mimir.core.base.record import distinct
 from mimir.core.code.chunks import cut
-from mimir.core.code.languages import Language
+from mimir.core.code.languages.language import Language
 from mimir.core.code.outline import ChunkKind, ParsedFile, Reference, Symbol, SymbolKind, runs
 
 Captures = dict[str, list[Node]]

@@ -12,10 +12,9 @@ from mimir.core.base.errors import Refused
 from mimir.core.base.record import compact
 from mimir.core.briefings.ranking.purposes import purpose_of
 from mimir.core.briefings.ranking.terms import search_text
-from mimir.core.code.imports import Resolver
 from mimir.core.code.index import FORMAT, Skipped, Upload, digest
 from mimir.core.code.outline import ParsedFile, split_lines
-from mimir.core.code.references import Definition, Scope
+from mimir.core.code.references import Definition, Resolver, Scope
 from mimir.graph.code import index
 from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.index import MimirContent

@@ -1,6 +1,6 @@
 import pytest
 
-from mimir.core.code.imports import Resolver
+from mimir.core.code.references import Resolver
 
 PATHS = """
 src/app/__init__.py src/app/os.py src/app/db/__init__.py src/app/db/models.py

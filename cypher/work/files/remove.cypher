@@ -7,5 +7,7 @@ WITH f, f.idSize AS size
 DETACH DELETE f
 WITH count(*) AS removed, sum(size[0]) AS bytes, sum(size[1]) AS tokens
 MATCH (p:MimirProject {id: $project})
-SET p.pathCount = p.pathCount - removed, p.pathBytes = p.pathBytes - bytes, p.pathTokens = p.pathTokens - tokens
+// A SET that reads `p` would lock it anew, and deadlock with a write that is waiting for the project.
+WITH p, removed, [p.pathCount - removed, p.pathBytes - bytes, p.pathTokens - tokens] AS total
+SET p.pathCount = total[0], p.pathBytes = total[1], p.pathTokens = total[2]
 RETURN removed

@@ -16,6 +16,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, ValidationError, field_validator
 
 from mimir.core.base.errors import Refused, invalid
+from mimir.core.text.decoding import read_text
 
 FILE_NAME = "mimir.toml"
 DEFAULT_PROJECT = "default"
@@ -31,10 +32,7 @@ def nearest_file(start: Path | None = None) -> Path | None:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        return tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except OSError as error:
-        raise Refused(f"Cannot read {path}: {error.strerror}.") from None
+        return tomllib.loads(read_text(path))
     except ValueError as error:
         raise Refused(f"{path} is not valid TOML: {error}.") from None
 

@@ -13,6 +13,7 @@ from mimir.core.base.errors import Code, Refused, invalid
 from mimir.core.base.record import Choice, Id, Record
 from mimir.core.compositions.composition import NewSelection, Remark, Selection, Slices, View
 from mimir.core.compositions.views import Level
+from mimir.core.text.decoding import normalized
 from mimir.core.text.formatting import unfenced
 
 FILE_NAME = "project_context_presets.toml"
@@ -126,7 +127,7 @@ def _update(table: Any, wanted: Any) -> None:
 
 def from_toml(text: str) -> Presets:
     try:
-        document = tomllib.loads(unfenced(text.lstrip("\ufeff")))
+        document = tomllib.loads(unfenced(normalized(text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Refused(f"The presets are not valid TOML: {error}.", field="toml") from None
     if unknown := sorted(document.keys() - Presets.model_fields.keys()):

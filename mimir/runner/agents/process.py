@@ -20,6 +20,7 @@ import psutil
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import compact
+from mimir.core.text.decoding import normalized
 from mimir.core.text.redaction import redact
 from mimir.runner.waiting import until
 
@@ -172,4 +173,5 @@ async def _end(pid: int, listener: _Listener) -> None:
 
 
 def _text(data: bytearray) -> str:
-    return _COLOURS.sub("", data.decode(errors="replace")).replace("\r\n", "\n").strip("\ufeff\n").rstrip()
+    """Output is read as UTF-8, not detected: its start may be cut off in the middle of a character."""
+    return normalized(_COLOURS.sub("", data.decode(errors="replace"))).lstrip("\n").rstrip()

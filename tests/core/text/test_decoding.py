@@ -11,6 +11,7 @@ from mimir.core.text.decoding import decode, read_text
 
 WESTERN = "# Café à São João\nprice = 'größer'\n"
 JAPANESE = "# 設定ファイルを読み込みます。\nname = 'テスト'\n"
+CODE = "def total(prices):\n    return sum(price for price in prices if price)\n" * 50
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -19,6 +20,7 @@ JAPANESE = "# 設定ファイルを読み込みます。\nname = 'テスト'\n"
     [
         *((WESTERN + JAPANESE, name) for name in ["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
         *((WESTERN + JAPANESE, name) for name in ["utf-16-le", "utf-16-be"]),
+        *(("# 上上不下 മലയാളം\nx = 1\n", name) for name in ["utf-16", "utf-16-le", "utf-16-be"]),
         ("", "utf-8"),
         ("", "utf-16"),
         ("a = '\ufffd'\n", "utf-8"),
@@ -29,6 +31,15 @@ JAPANESE = "# 設定ファイルを読み込みます。\nname = 'テスト'\n"
         ("x = 1\n" * 5000 + "# こんにちは\n", "shift_jis"),
         (JAPANESE, "euc_jp"),
         ("# Читаем файл настроек и проверяем его содержимое\n", "cp1251"),
+        ("# קוראים את קובץ ההגדרות ובודקים את תוכנו\n", "cp1255"),
+        ("# Wczytujemy plik ustawień i sprawdzamy jego zawartość\n", "cp1250"),
+        ("# Ayar dosyasını okuyup içeriğini doğruluyoruz\n", "cp1254"),
+        (CODE + "# Читаем файл настроек\n" + CODE, "cp1251"),
+        (CODE + "# קוראים את קובץ ההגדרות\n" + CODE, "cp1255"),
+        (CODE + JAPANESE + "path = '~\\a'\n", "cp932"),
+        ("x = 1\n" * 50_000 + "# é\n", "utf-8"),
+        ("\x1b[31mred\x1b[0m\n", "utf-8"),
+        ("%PDF-1.7 starts every PDF\n", "utf-8"),
         ("# 读取配置文件，并检查它的内容是否正确。\n", "gbk"),
     ],
     ids=lambda value: ascii(value[:9]),
@@ -37,8 +48,10 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding, ending):
     assert decode(text.replace("\n", ending).encode(encoding)) == text
 
 
-def test_a_stray_byte_does_not_spoil_the_utf8_around_it():
-    assert decode("größer ✓ ".encode() + b"caf\xe9") == "größer ✓ café"
+@settings(derandomize=True, deadline=None)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_valid_utf8_is_never_taken_for_anything_else(text):
+    assert decode(text.encode()) == text
 
 
 def test_a_lone_return_inside_a_line_stays():
@@ -52,6 +65,7 @@ def test_a_lone_return_inside_a_line_stays():
         bytes(100),
         bytes(range(256)),
         gzip.compress(b"a"),
+        b"\xde\x12\x04\x95\0\0\0\0" + b"\x1c\0\0\0" * 9 + b"a gettext catalogue\0",
         b"\x01\x02\xff" * 9,
     ],
 )

@@ -1,5 +1,6 @@
 """Errors, split by who must react. Each message is one sentence that names the cause."""
 
+import re
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,11 @@ class Unavailable(MimirError):
 
 class ServerError(MimirError):
     """The server, or a proxy before it, failed at a request: HTTP 500."""
+
+
+def as_clause(error: MimirError) -> str:
+    """An error's message as it reads after a colon: `It is empty.` becomes `it is empty.`"""
+    return re.sub(r"^[A-Z](?![A-Z])", lambda letter: letter[0].lower(), str(error))
 
 
 def invalid(error: "ValidationError", subject: str = "") -> Refused:

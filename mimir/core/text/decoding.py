@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from mimir.core.base.errors import Refused
+from mimir.core.base.errors import Refused, as_clause
 
 # Each further candidate takes some short texts from these. chardet's shift_jis_2004 also reads `\` as `¥`.
 _ENCODINGS = [
@@ -19,13 +19,14 @@ _HEAD = 8192  # as in git, a NUL near the start marks a file as binary
 
 def decode(data: bytes) -> str:
     """The text of a file, in whichever encoding it was saved. Binary data is refused."""
-    # Valid UTF-8 needs no guess. chardet takes 0.16 s to load, and calls a coloured log binary.
-    if b"\0" not in data[:_HEAD]:
+    evidence = data
+    if b"\0" not in data[:_HEAD]:  # neither UTF-16, UTF-32 nor plainly binary
+        # Valid UTF-8 needs no guess. chardet takes 0.16 s to load, and calls a coloured log binary.
         with suppress(UnicodeDecodeError):
             return normalized(data.decode())
+        evidence = _LATER_ASCII_LINES.sub(b"", data)  # or the code would outweigh a few Russian comments
     import chardet
 
-    evidence = _LATER_ASCII_LINES.sub(b"", data)  # or the code would outweigh a few Russian comments
     found = chardet.detect(evidence, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if found is None or "\0" in (text := data.decode(found, "replace"))[:_HEAD]:
         raise Refused("It holds binary data, not text.")
@@ -52,4 +53,4 @@ def read_text(path: Path | str) -> str:
     except OSError as error:
         raise Refused(f"Cannot read {name}: {(error.strerror or str(error)).lower()}.") from None
     except Refused as error:
-        raise Refused(f"Cannot read {name}: i{str(error)[1:]}") from None
+        raise Refused(f"Cannot read {name}: {as_clause(error)}") from None

@@ -12,8 +12,6 @@ from mimir.core.base.errors import MimirError
 
 
 def main() -> None:
-    # httpx imports its own command line, with rich and pygments, unless that import fails.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # starting up makes many objects and no garbage
     from mimir.cli.app import app
 

@@ -1,16 +1,14 @@
-"""Downloads the jars that a lock names, once for the user."""
+"""Downloads the jars that a lock file lists into the user's cache."""
 
-import hashlib
+import os
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import httpx
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TimeRemainingColumn
 
 from mimir.core.base.errors import MimirError
 from mimir.local.files import exclusive
@@ -37,8 +35,10 @@ class Jar:
             + ".jar"
         )
 
-    def matches(self, path: Path) -> bool:
-        return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
+    def is_in(self, folder: Path) -> bool:
+        import pooch
+
+        return (path := folder / self.name).is_file() and pooch.file_hash(str(path)) == self.sha256
 
 
 def install(lock: Path, cache: Path, mirror: str | None = None) -> list[Path]:
@@ -47,15 +47,38 @@ def install(lock: Path, cache: Path, mirror: str | None = None) -> list[Path]:
     jars = [Jar(coordinates, int(size), sha256) for coordinates, size, sha256 in rows]
     folder = cache / "jars"
     with exclusive(folder, "download"):
-        if missing := [jar for jar in jars if not jar.matches(folder / jar.name)]:
+        if missing := [jar for jar in jars if not jar.is_in(folder)]:
             _download(missing, folder, mirror or _central(), f"Downloading Neo4j {lock.stem}")
     return [folder / jar.name for jar in jars]
 
 
 def _central() -> str:
+    """Mimir's source names no registry's host, so the default comes from jgo, a Maven client."""
     from jgo.constants import MAVEN_CENTRAL_URL
 
     return MAVEN_CENTRAL_URL
+
+
+@dataclass
+class _Meter:
+    """Takes pooch's reports on one download to the shared bar, and ends the download once `stop` is set."""
+
+    progress: Progress
+    bar: TaskID
+    stop: threading.Event
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        if self.stop.is_set():
+            raise InterruptedError
+        self.done += size
+        self.progress.advance(self.bar, size)
+
+    def reset(self) -> None:
+        self.update(-self.done)
+
+    def close(self) -> None:
+        pass
 
 
 def _download(jars: list[Jar], folder: Path, repository: str, title: str) -> None:
@@ -65,44 +88,47 @@ def _download(jars: list[Jar], folder: Path, repository: str, title: str) -> Non
     total = sum(jar.size for jar in jars)
     console.print(f"{title} ({total / 1e6:.0f} MB, once) to {folder}", markup=False, highlight=False)
     columns = BarColumn(), DownloadColumn(), TimeRemainingColumn()
-    abandoned = threading.Event()
+    stop = threading.Event()
     with (
         Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress,
-        httpx.Client(base_url=repository, follow_redirects=True, timeout=30) as client,
         ThreadPoolExecutor(8) as pool,
     ):
         bar = progress.add_task(title, total=total)
-
-        def advance(size: int) -> None:
-            if abandoned.is_set():
-                raise InterruptedError
-            progress.advance(bar, size)
-
         try:
-            list(pool.map(partial(_fetch, client, folder, advance), jars))
+            list(pool.map(lambda jar: _fetch(jar, folder, repository, _Meter(progress, bar, stop)), jars))
         finally:
-            abandoned.set()
+            stop.set()
 
 
-def _fetch(client: httpx.Client, folder: Path, advance: Callable[[int], None], jar: Jar) -> None:
-    """A jar gets its name only once it is whole and checked."""
-    part = folder / f"{jar.name}.part"
-    for _ in range(ATTEMPTS):
-        try:
-            with part.open("wb") as file, client.stream("GET", jar.address) as response:
-                for chunk in response.raise_for_status().iter_bytes():
-                    advance(file.write(chunk))
-            if jar.matches(part):
-                part.replace(folder / jar.name)
-                return
-            cause = "its checksum is not the locked one"
-        except httpx.HTTPStatusError as error:
-            cause = f"HTTP {error.response.status_code}"
-        except httpx.HTTPError as error:
-            cause = str(error).rstrip(".") or type(error).__name__
-        finally:
-            part.unlink(missing_ok=True)
+def _fetch(jar: Jar, folder: Path, repository: str, meter: _Meter) -> None:
+    import pooch
+    import requests
+
+    pooch.get_logger().setLevel("WARNING")  # it would print each address, with the mirror's password
+    source = pooch.Pooch(
+        folder,
+        base_url="",
+        registry={jar.name: jar.sha256},
+        urls={jar.name: f"{repository.rstrip('/')}/{jar.address}"},
+        retry_if_failed=ATTEMPTS - 1,
+    )
+    trusted = os.environ.get("SSL_CERT_FILE") or True  # requests does not read this variable, as httpx does
+    downloader = pooch.HTTPDownloader(progressbar=meter, chunk_size=65_536, timeout=30, verify=trusted)
+    try:
+        source.fetch(jar.name, downloader=downloader)
+        return
+    except requests.RequestException as error:
+        cause = _root_cause(error) if error.response is None else f"HTTP {error.response.status_code}"
+    except ValueError:
+        cause = "its checksum is not the locked one"
     raise MimirError(
-        f"Cannot download {jar.coordinates} from {client.base_url.host} ({cause}): "
+        f"Cannot download {jar.coordinates} from {urlsplit(repository).hostname} ({cause}): "
         "try again, or set MIMIR_LOCAL_MIRROR to another Maven repository."
     )
+
+
+def _root_cause(error: BaseException) -> str:
+    """Such as `Connection refused`. The errors wrapped around it quote the address, with any password."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or type(error).__name__

@@ -71,8 +71,8 @@ def without_credentials(address: str) -> str:
 
 def is_outdated(version: str) -> bool:
     """Whether this Mimir is newer than that version."""
+    if version == mimir.__version__:  # as on nearly every command, which is spared the import
+        return False
+    from packaging.version import Version
 
-    def numbers(text: str) -> list[int]:
-        return [int(number) for number in re.findall(r"\d+", text)[:3]]
-
-    return numbers(version) < numbers(mimir.__version__)
+    return Version(version) < Version(mimir.__version__)

@@ -26,6 +26,7 @@ def add(editor, root, data):
         "{}",
         '{"mcpServers": {}}',
         '{"é": 1.10}',
+        '/* é */ {"mcp\\u0053ervers" /* { */ : { // none yet\n},}',
         '{"a": {"mcpServers": {}}, "mcpServers": {"x": {"command": "x"}}}',
         '// "mcpServers": {\r\n{\r\n\t"mcpServers": {\r\n\t\t"x": {}, // keep\r\n\t}\r\n}\r\n',
     ],
@@ -38,6 +39,12 @@ def test_json_only_gains_the_entry(text, encoding, tmp_path):
     assert load(written)[0] == [before | {"mcpServers": servers}]
     remaining = iter(written)
     assert all(character in remaining for character in text)
+
+
+def test_the_entry_is_indented_as_the_file_is(tmp_path):
+    entry = '"mimir": {"type": "stdio", "command": "mimir", "args": ["mcp"]}'
+    written = add(Editor.CLAUDE, tmp_path, b'{\n\t"a": 1 // mine\n}\n')
+    assert written == f'{{\n\t"mcpServers": {{\n\t\t{entry}\n\t}},\n\t"a": 1 // mine\n}}\n'
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from mimir.core.conversations.messages import as_json
 from mimir.core.conversations.records import Snapshot
 from mimir.core.conversations.settings import MonitorSettings
 from mimir.core.conversations.thread import Entry
+from mimir.core.text.decoding import repair_surrogates
 from mimir.core.text.formatting import one_line
 from mimir.core.text.redaction import redact, redact_data
 
@@ -51,7 +52,7 @@ class Monitor:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                 text = as_json(record) if self._as_json else _human(record)
-                file.write(f"{text}\n".encode(errors="replace"))
+                file.write(f"{repair_surrogates(text)}\n".encode())
         except OSError as error:
             log.warning("Cannot write the monitor file %s: %s.", self._path, error.strerror)
 

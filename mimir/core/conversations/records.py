@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from mimir.core.base.record import Choice, Count, Id, Record, Text
+from mimir.core.text.decoding import repair_surrogates
 from mimir.core.text.llm_models import Budget
 
 
@@ -50,9 +51,9 @@ class Cut(Record):
 
     @classmethod
     def of(cls, text: str) -> "Cut":
-        data = text.encode(errors="replace")
+        text = repair_surrogates(text)
         return cls.model_construct(
-            reference=f"cut-{hashlib.sha256(data).hexdigest()[:12]}", text=data.decode()
+            reference=f"cut-{hashlib.sha256(text.encode()).hexdigest()[:12]}", text=text
         )
 
 

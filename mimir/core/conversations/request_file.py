@@ -1,12 +1,12 @@
 """Reads a conversation from a file."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-from mimir.core.base.errors import Refused
+from mimir.core.base.errors import Refused, as_clause
 from mimir.core.text.decoding import read_text
 from mimir.core.text.formatting import unfenced
+from mimir.core.text.json_reader import load_json
 
 
 def read_request(file: Path) -> dict[str, Any]:
@@ -15,13 +15,10 @@ def read_request(file: Path) -> dict[str, Any]:
     if not text.strip():
         raise Refused(f"{file} is empty: it must hold a JSON list of messages.")
     try:
-        data = _parse(text)
-        # A tool that cuts text by UTF-16 units leaves half of a character, which cannot be written as UTF-8.
-        data = json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
-    except ValueError as error:
-        raise Refused(f"{file} is not valid JSON: {error}.") from None
-    except RecursionError:
-        raise Refused(f"{file} nests too deeply to be a conversation.") from None
+        values, _ = load_json(text)
+    except Refused as error:
+        raise Refused(f"Cannot read the conversation in {file}: {as_clause(error)}", error.code) from None
+    data = values[0] if len(values) == 1 else values
     if isinstance(data, dict) and "role" in data:
         data = [data]
     request = data if isinstance(data, dict) else {"messages": data}
@@ -29,12 +26,3 @@ def read_request(file: Path) -> dict[str, Any]:
         if not isinstance(request.get(key), kind):
             raise Refused(f"{file} must hold a JSON list of messages, or a request with valid `{key}`.")
     return request
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data" or not text.lstrip().startswith("{"):
-            raise
-    return [json.loads(line) for line in text.split("\n") if line.strip()]

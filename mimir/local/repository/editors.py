@@ -1,11 +1,9 @@
 """Adds Mimir to the MCP servers that a coding tool starts in a repository."""
 
-import json
-import re
 import shutil
 import sys
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,8 @@ from mimir.core.base.errors import Refused
 from mimir.core.base.record import Choice
 from mimir.core.plans.formats.draft import Data
 from mimir.core.text.decoding import read_text
-from mimir.core.text.documents import load
+from mimir.core.text.json_reader import load_json
+from mimir.core.text.jsonc import with_member
 from mimir.local.files import replace_text
 
 _NAME = "mimir"
@@ -39,7 +38,7 @@ class Editor(Choice):
 
 
 def command(project: str, role: str) -> list[str]:
-    """It names the project, since a tool may start its servers in another folder."""
+    """The command that starts Mimir's MCP server. It names the project, as a tool may run it in any folder."""
     program = ["mimir"] if shutil.which("mimir") else [sys.executable, "-P", "-m", "mimir"]
     return [*program, "--project", project, "mcp", "--role", role]
 
@@ -54,66 +53,47 @@ def configured(editor: Editor, root: Path, command: list[str]) -> str | None:
     if editor is Editor.CODEX:
         # Codex gives a server only the variables that are named here.
         server["env_vars"] = ["MIMIR_HOME", "MIMIR_URL", "MIMIR_KEY"]
-        return _added(text, "mcp_servers", server, _toml, _toml_edits)
-    return _added(
-        text if text.strip() else "{}\n", "mcpServers", {"type": "stdio"} | server, _json, _json_edits
-    )
+        return _added_to_toml(text, server)
+    return _added_to_json(text if text.strip() else "{}\n", {"type": "stdio"} | server)
 
 
 def configure(editor: Editor, root: Path, text: str) -> None:
     replace_text(root / editor.file, text)
 
 
-def _added(
-    text: str,
-    table: str,
-    server: Data,
-    read: Callable[[str], Data],
-    edits: Callable[[str, Data], Iterator[str]],
-) -> str | None:
-    """The entry is put into the text, so that comments and layout stay, and the result is read back."""
-    settings = read(text)
+def _has_mimir(settings: Data, table: str) -> bool:
     if not isinstance(servers := settings.get(table, {}), dict):
         raise Refused(f"Its {table} does not hold servers by name.")
-    if _NAME in servers:
+    return _NAME in servers
+
+
+def _added_to_json(text: str, server: Data) -> str | None:
+    documents, _ = load_json(text)
+    if len(documents) != 1 or not isinstance(settings := documents[0], dict):
+        raise Refused("It is not a JSON object.")
+    if _has_mimir(settings, "mcpServers"):
         return None
-    for edited in edits(text, server):
-        with suppress(Refused):
-            if read(edited) == settings | {table: servers | {_NAME: server}}:
+    return with_member(text, ["mcpServers", _NAME], server)
+
+
+def _added_to_toml(text: str, server: Data) -> str | None:
+    try:
+        settings = tomllib.loads(text)
+    except ValueError as error:
+        raise Refused(f"It is not valid TOML: {error}.") from None
+    if _has_mimir(settings, "mcp_servers"):
+        return None
+    wanted = settings | {"mcp_servers": settings.get("mcp_servers", {}) | {_NAME: server}}
+    for edited in _toml_edits(text, server):
+        with suppress(ValueError):
+            if tomllib.loads(edited) == wanted:
                 return edited
     raise Refused("Its layout is unusual: add Mimir to it by hand.")
 
 
-def _toml(text: str) -> Data:
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise Refused(f"It is not valid TOML: {error}.") from None
-
-
 def _toml_edits(text: str, server: Data) -> Iterator[str]:
+    """Two ways to add the entry that keep comments and layout: a table at the end, or a key in place."""
     yield f"{text.rstrip()}\n\n[mcp_servers.{_NAME}]\n{tomlkit.dumps(server)}".lstrip("\n")
     settings: Any = tomlkit.parse(text)  # an inline table cannot be added to from outside
     settings["mcp_servers"][_NAME] = server
     yield tomlkit.dumps(settings)
-
-
-def _json(text: str) -> Data:
-    documents, _ = load(text)
-    if len(documents) != 1 or not isinstance(settings := documents[0], dict):
-        raise Refused("It is not a JSON object.")
-    return settings
-
-
-def _json_edits(text: str, server: Data) -> Iterator[str]:
-    settings = _json(text)
-    step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
-    entry = f'\n{step * 2}"{_NAME}": {json.dumps(server, ensure_ascii=False)}'
-    if "mcpServers" in settings:
-        opening, others, closing = r'"mcpServers"\s*:\s*\{', settings["mcpServers"], f"\n{step}"
-    else:
-        opening, others, closing = r"(?m)^\s*\{", settings, "\n"
-        entry = f'\n{step}"mcpServers": {{{entry}\n{step}}}'
-    for found in re.finditer(opening, text):
-        head, tail = text[: found.end()], text[found.end() :]
-        yield head + entry + ("," + tail if others else closing + tail.lstrip())

@@ -139,6 +139,10 @@ class TestMimir:
         assert reading.plan.tasks[0].title == "😀 \ufffd"
         assert ["surrogate" in each.message for each in reading.repairs] == [True]
 
+    @pytest.mark.parametrize("written", [r"\ud83d", r"'\ud83d'", r'"\\ud83d"', "|-\n    \\ud83d"])
+    def test_what_only_looks_like_an_escape_stays(self, written):
+        assert tasks(f"- id: a\n  title: {written}") == [{"id": "a", "title": r"\ud83d"}]
+
     def test_a_checklist_inside_a_plan_is_only_text(self):
         assert list(needs("tasks:\n- id: a\n  title: A\n  description: |\n    - [ ] T001 x\n")) == ["a"]
 
@@ -364,7 +368,10 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("tasks: []\ntasks: [{id: a, title: A}]", "'tasks' is given twice in the mapping at line 1"),
         ('[{"id": 7, "title": "A", "title": "B"}]', "'title' is given twice beside the id 7"),
         ("tasks:\n<<<<<<< HEAD\n=======\n>>>>>>> b", "merge conflict at line 2"),
-        ("tasks: &a [*a]", "names nothing that ends before it"),
+        ("tasks: &a [*a]", "anchor at line 1 holds an alias of itself"),
+        ("tasks: [*a]", "undefined alias at line 1"),
+        ("- &a {id: a}\n- &a {id: b}", "anchor's name is used a second time at line 2"),
+        ('/* a\nb */ {"tasks": [1,\n],\n"a" 1}', "not valid JSON: .* at line 4, column 5"),
         (LAUGHS, "aliases expand"),
         (CHAIN + "tasks: [{id: a, title: *a1500}]", "expand|nests"),
         ("[" * 100_000, "nest"),

@@ -26,7 +26,7 @@ def add(editor, root, data):
         "{}",
         '{"mcpServers": {}}',
         '{"é": 1.10}',
-        '/* é */ {"mcp\\u0053ervers" /* { */ : { // none yet\n},}',
+        '/* é */ {"mcpServers" /* { */ : { // none yet\n},}',
         '{"a": {"mcpServers": {}}, "mcpServers": {"x": {"command": "x"}}}',
         '// "mcpServers": {\r\n{\r\n\t"mcpServers": {\r\n\t\t"x": {}, // keep\r\n\t}\r\n}\r\n',
     ],

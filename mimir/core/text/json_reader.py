@@ -4,12 +4,12 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.text.decoding import repair_surrogates
-from mimir.core.text.jsonc import as_plain_json
 
 TOO_DEEP = f"It nests more than {limits.NESTING} levels deep."
 
@@ -25,6 +25,10 @@ class Spelled(float):
 
     def __str__(self) -> str:
         return self.spelling
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """An object as RapidJSON fills it: unlike a dict, it shows a key that is given twice."""
 
 
 def load_json(text: str) -> tuple[list[Any], int]:
@@ -43,22 +47,51 @@ def load_json(text: str) -> tuple[list[Any], int]:
 
 def _parse(text: str) -> list[Any]:
     try:
-        return list(_values(text, strict=False))
-    except json.JSONDecodeError as error:
-        if not text.startswith(("/", ",", "]", "}"), error.pos):  # neither a comment nor a trailing comma
-            raise
-    # Strict, since the grammar could take a `//` in a string of several lines for a comment.
-    return list(_values(as_plain_json(text), strict=True))
+        return list(_values(text))
+    except json.JSONDecodeError as plain:
+        try:
+            return [_commented(text)]
+        except json.JSONDecodeError as commented:
+            # The parser that read further has found the real fault.
+            raise max(plain, commented, key=lambda error: error.pos) from None
 
 
-def _values(text: str, *, strict: bool) -> Iterator[Any]:
+def _values(text: str) -> Iterator[Any]:
     decoder = json.JSONDecoder(
-        object_pairs_hook=mapping, parse_float=decimal, parse_constant=str, strict=strict
+        object_pairs_hook=mapping, parse_float=decimal, parse_constant=str, strict=False
     )
     end = 0
     while found := _VALUE_START.search(text, end):
         value, end = decoder.raw_decode(text, found.start())
         yield value
+
+
+def _commented(text: str) -> Any:
+    """One value, with comments and trailing commas. RapidJSON reads those, but not JSON Lines."""
+    import rapidjson
+
+    class Decoder(rapidjson.Decoder):
+        def start_object(self) -> Any:
+            return _Pairs()
+
+    liberties = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
+    try:
+        return _plain(
+            Decoder(parse_mode=liberties, number_mode=rapidjson.NM_DECIMAL | rapidjson.NM_NAN)(text)
+        )
+    except rapidjson.JSONDecodeError as error:
+        where, _, cause = str(error).partition(": ")  # Parse error at offset 12: Invalid value.
+        position = len(text.encode()[: int(where.split()[-1])].decode(errors="ignore"))
+        raise json.JSONDecodeError(cause.rstrip("."), text, position) from None
+
+
+def _plain(value: Any) -> Any:
+    """What RapidJSON read, in the types that `_values` gives."""
+    if isinstance(value, _Pairs):
+        return mapping([(key, _plain(item)) for key, item in value])
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return decimal(str(value)) if isinstance(value, Decimal) else value
 
 
 def mapping(pairs: list[tuple[str, Any]], place: str = "") -> dict[str, Any]:

@@ -17,10 +17,10 @@ _CONSTANTS = {
     for spelling in (word, word.title(), word.upper())
 }
 _RESOLVERS = {
-    "!constant": "|".join(_CONSTANTS),
-    "!integer": r"0|-?[1-9][0-9]{0,99}",
-    "!decimal": r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]+)?",
-    "!merge": "<<",
+    "mimir:constant": "|".join(_CONSTANTS),
+    "mimir:integer": r"0|-?[1-9][0-9]{0,99}",
+    "mimir:decimal": r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]+)?",
+    "mimir:merge": "<<",
 }
 # libyaml refuses the escape `\ud83d`, which JavaScript tools write. While it parses, a noncharacter stands for
 # that backslash.
@@ -58,7 +58,7 @@ class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[mi
             value = self.construct_object(child)
             if not isinstance(key, yaml.ScalarNode):
                 raise Refused(f"A key{place} is not text: put quotes around a value that starts with {{.")
-            if key.tag != "!merge":
+            if key.tag != "mimir:merge":
                 pairs.append((self.construct_scalar(key), value))
                 continue
             for source in value if isinstance(value, list) else [value]:
@@ -70,9 +70,9 @@ class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[mi
 
 for _tag, _pattern in _RESOLVERS.items():
     _Loader.add_implicit_resolver(_tag, re.compile(rf"(?:{_pattern})\Z"), ["", *"~nNtTfF-<0123456789"])
-_Loader.add_constructor("!constant", lambda _, node: _CONSTANTS[node.value])
-_Loader.add_constructor("!integer", lambda _, node: int(node.value))
-_Loader.add_constructor("!decimal", lambda _, node: decimal(node.value))
+_Loader.add_constructor("mimir:constant", lambda _, node: _CONSTANTS[node.value])
+_Loader.add_constructor("mimir:integer", lambda _, node: int(node.value))
+_Loader.add_constructor("mimir:decimal", lambda _, node: decimal(node.value))
 
 
 def load_yaml(text: str) -> tuple[list[Any], int]:

@@ -133,6 +133,11 @@ class TestMimir:
             {"id": "1", "title": "a,] //b"}
         ]
 
+    def test_json_with_comments_keeps_spellings_and_refuses_a_key_given_twice(self):
+        assert needs('// c\n[{"id": 1.10, "title": "A", "dependencies": [1.20]}]') == {"1.10": ["1.20"]}
+        with pytest.raises(Refused, match="'title' is given twice"):
+            parse_plan('// c\n[{"id": 1, "title": "A", "title": "B"}]')
+
     @pytest.mark.parametrize("form", ['[{"id": "a", "title": "%s"}]', '- id: a\n  title: "%s"'])
     def test_half_a_surrogate_pair_is_replaced_and_reported(self, form):
         reading = parse_plan(form % r"\ud83d\ude00 \ud83d")
@@ -369,6 +374,8 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ('[{"id": 7, "title": "A", "title": "B"}]', "'title' is given twice beside the id 7"),
         ("tasks:\n<<<<<<< HEAD\n=======\n>>>>>>> b", "merge conflict at line 2"),
         ("tasks: &a [*a]", "anchor at line 1 holds an alias of itself"),
+        ('{"id": 1}\n{"id": 2}\n{"id": }', "not valid JSON: .* at line 3"),
+        ("// c\n" + "[" * 100_000, "nests"),
         ("tasks: [*a]", "undefined alias at line 1"),
         ("- &a {id: a}\n- &a {id: b}", "anchor's name is used a second time at line 2"),
         ('/* a\nb */ {"tasks": [1,\n],\n"a" 1}', "not valid JSON: .* at line 4, column 5"),

@@ -1,0 +1,39 @@
+"""Adds to a JSON file that may hold comments, and leaves the rest of its text as it is."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import tree_sitter_json
+from tree_sitter import Language, Node, Parser
+
+
+def with_member(text: str, path: Sequence[str], value: Any) -> str:
+    """The text of a JSON object with `value` added at `path`, first among its siblings.
+
+    Objects along the path are made where they are missing. Read the result back before you trust it:
+    tree-sitter's grammar passes over what it does not know, such as `NaN`, and may then lose its place.
+    """
+    data = text.encode()
+    root = Parser(Language(tree_sitter_json.language())).parse(data).root_node
+    node, depth = next(iter(_children(root, "object")), root), 0
+    while depth < len(path) - 1 and (inner := _member(node, path[depth])):
+        node, depth = inner, depth + 1
+    step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
+    entry = json.dumps(value, ensure_ascii=False)
+    for level in range(len(path), depth, -1):
+        entry = f"\n{step * level}{json.dumps(path[level - 1])}: {entry}"
+        if level > depth + 1:
+            entry = f"{{{entry}\n{step * (level - 1)}}}"
+    head, tail = data[: node.start_byte + 1].decode(), data[node.start_byte + 1 :].decode()
+    return head + entry + ("," + tail if _children(node, "pair") else f"\n{step * depth}{tail.lstrip()}")
+
+
+def _member(node: Node, key: str) -> Node | None:
+    pairs = (pair for pair in _children(node, "pair") if pair.children[0].text == json.dumps(key).encode())
+    return next((pair.child_by_field_name("value") for pair in pairs), None)
+
+
+def _children(node: Node, kind: str) -> list[Node]:
+    return [child for child in node.children if child.type == kind]

@@ -5,7 +5,7 @@ import pytest
 
 from mimir import Change, NewNote, NewSubgraph, NewTask, NodeRef, ProjectPatch, TaskPatch, Verdict
 from mimir.core.base import limits
-from mimir.core.plans.formats import PlanFormat, read_plan
+from mimir.core.plans.formats import FORMATS, read_plan
 from mimir.core.plans.plan import Plan
 from tests.support.helpers import ids, refused
 from tests.support.servers import SHARED
@@ -153,7 +153,7 @@ def test_an_imported_task_holds_no_lease(pm, worker, connect, project):
 def test_every_real_plan_imports_with_its_count(connect, project):
     with (SHARED / "plans/SOURCES.tsv").open() as table:
         for number, source in enumerate(csv.DictReader(table, delimiter="\t")):
-            if source["file"].partition("/")[0] not in list(PlanFormat):
+            if source["file"].partition("/")[0] not in FORMATS:
                 continue
             count = int(source["tasks"]) + int(source["subtasks"]) * source["file"].startswith("taskmaster")
             pm, plan = (

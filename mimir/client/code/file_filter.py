@@ -5,10 +5,12 @@ import re
 import stat
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.code.index import SkipReason
-from mimir.core.plans.serialization import SYNCED_MARK
+from mimir.core.plans.formats import FORMATS
 from mimir.core.text.decoding import decode
 from mimir.core.text.redaction import redact
 
@@ -22,13 +24,12 @@ _SECRET = re.compile(
     )$""",
     re.VERBOSE | re.IGNORECASE,
 )
-# These hold criteria and research that a role may not see, and would match every task's own words.
-_PLAN = re.compile(
-    r"(^|/)(mimir-plan\.yaml|\.(taskmaster|beads)/.*|specs/[^/]+/tasks\.md)$|^tasks/(tasks\.json|task_\d+\.txt)$"
+# Plans hold criteria and research that a role may not see, and would match every task's own words.
+_PLANS = GitIgnoreSpec.from_lines(
+    line
+    for format in FORMATS.values()
+    for line in (*(f"/{place}" for place in format.places), *format.unindexed)
 )
-_WRITTEN_PLAN = re.compile(rf"{re.escape(SYNCED_MARK)}|\W*formatVersion\W+\d+\W+tasks\b")
-_TASK_LIST = re.compile(r"""^[\s{]{0,8}["']?tasks["']?\s*:""", re.MULTILINE | re.IGNORECASE)
-_PRIVATE_KEY = re.compile(r"""\b(?:research|\w*criteria|testStrategy)["']?\s*:""", re.IGNORECASE)
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$")
 
 
@@ -44,7 +45,7 @@ def inspect(folder: Path, path: str, max_bytes: int) -> os.stat_result | SkipRea
         return SkipReason.UNREADABLE
     if _SECRET.search(path):
         return SkipReason.SECRET
-    if _PLAN.search(path):
+    if _PLANS.match_file(path):
         return SkipReason.PLAN
     if stat.S_ISLNK(status.st_mode):
         target = Path(os.path.realpath(folder / path))
@@ -67,8 +68,7 @@ def read(folder: Path, path: str) -> str | SkipReason:
         return SkipReason.UNREADABLE
     except Refused:
         return SkipReason.BINARY
-    is_data = path.lower().endswith((".yaml", ".yml", ".json"))
-    if _WRITTEN_PLAN.match(text) or (is_data and _TASK_LIST.search(text) and _PRIVATE_KEY.search(text)):
+    if any(format.is_unindexed_text(path, text) for format in FORMATS.values()):
         return SkipReason.PLAN
     return SkipReason.TOO_LARGE if len(text) > limits.INDEXED_FILE_BYTES else text
 

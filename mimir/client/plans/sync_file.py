@@ -11,7 +11,7 @@ from mimir.client.plans.apply_snapshot import exported
 from mimir.client.plans.trash import Trash
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Record
-from mimir.core.plans.formats import PlanFormat, parse_plan
+from mimir.core.plans.formats import NATIVE, parse_plan
 from mimir.core.plans.snapshots import (
     SETTINGS,
     Change,
@@ -100,7 +100,7 @@ def _memory(client: Client, path: Path, home: Path) -> Path:
 
 def _parse(text: str, source: Path) -> Snapshot:
     try:
-        return snapshot(parse_plan(text, format=PlanFormat.MIMIR).plan)
+        return snapshot(parse_plan(text, format=NATIVE).plan)
     except Refused as refusal:
         raise Refused(f"Cannot sync {source}. {refusal}", refusal.code, refusal.field) from None
 

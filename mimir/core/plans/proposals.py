@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import compact, distinct
-from mimir.core.plans.formats import PlanFormat, parse_plan
+from mimir.core.plans.formats import NATIVE, parse_plan
 from mimir.core.plans.formats.draft import Data
 from mimir.core.plans.plan import Plan, PlanTask
 from mimir.core.plans.snapshots import Key, Kind, Snapshot, document, faults, snapshot
@@ -142,7 +142,7 @@ def _tasks(reply: str) -> list[PlanTask]:
     refusals = []
     for text in (*planlike, *braced, reply):
         try:
-            return parse_plan(text, format=PlanFormat.MIMIR).plan.tasks
+            return parse_plan(text, format=NATIVE).plan.tasks
         except Refused as refusal:
             refusals.append(refusal)
     raise refusals[0]

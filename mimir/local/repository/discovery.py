@@ -1,23 +1,15 @@
-"""The user's repository: where it starts, what it is called, and the plans that other tools keep in it."""
+"""The user's repository: where it starts, what it is called, and what its mimir.toml says."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import FILE_NAME, read_toml
 from mimir.core.text.decoding import read_text
 from mimir.local.files import replace_text
-
-_PLANS = [".taskmaster/tasks/tasks.json", "tasks/tasks.json", ".beads/issues.jsonl", ".beads/beads.jsonl"]
-_FEATURES = ["specs/*/tasks.md", ".specify/specs/*/tasks.md"]
-
-
-class FoundPlan(NamedTuple):
-    path: Path
-    prefix: str
 
 
 def find_root() -> Path:
@@ -71,14 +63,3 @@ def add_work_settings(root: Path, values: Mapping[str, str]) -> None:
         table = settings.setdefault("work", {})
         for name, value in values.items():
             table.setdefault(name, value)
-
-
-def find_plans(root: Path) -> list[FoundPlan]:
-    """Each tool's plan. Every spec-kit feature has a T001, so its ids get the name of its folder."""
-    by_tool: dict[str, Path] = {}
-    for path in (root / place for place in _PLANS if (root / place).is_file()):
-        by_tool.setdefault(path.suffix, path)  # the second place of each is where older versions kept it
-    features = sorted(path for pattern in _FEATURES for path in root.glob(pattern))
-    return [FoundPlan(path, "") for path in by_tool.values()] + [
-        FoundPlan(path, f"{path.parent.name}:") for path in features
-    ]

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mimir.core.base.errors import Refused
-from mimir.core.plans.formats import PlanFormat, parse_plan, read_plan
+from mimir.core.plans.formats import FORMATS, find_plans, parse_plan, read_plan
+from mimir.core.plans.formats.base import Format
+from mimir.core.plans.formats.draft import Draft
 from mimir.core.plans.repair import repair
 from mimir.core.plans.serialization import as_yaml
 from mimir.core.work.cycles import Links, find_cycle
@@ -324,7 +326,29 @@ def test_a_file_is_known_by_its_content_however_it_was_saved(name, tmp_path):
         (SAMPLES / name).read_text("utf-8").replace("\n", "\r\n").encode("utf-16")
     )
     reading = read_plan(tmp_path / "plan")
-    assert reading == read_plan(SAMPLES / name, format=PlanFormat(Path(name).stem))
+    assert reading == read_plan(SAMPLES / name, format=Path(name).stem)
+
+
+def test_plans_are_found_where_each_tool_keeps_them(tmp_path):
+    found = {".taskmaster/tasks/tasks.json": "", ".beads/beads.jsonl": "", "specs/a/tasks.md": "a:"}
+    for name in (*found, "tasks/tasks.json", "docs/tasks.md"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_plans(tmp_path) == [(tmp_path / name, prefix) for name, prefix in found.items()]
+
+
+def test_a_format_may_read_a_folder(tmp_path, monkeypatch):
+    (tmp_path / "a.task").write_text("Title")
+    with pytest.raises(Refused, match="it is a folder, and not a plan in any known format"):
+        read_plan(tmp_path)
+    folder = Format(
+        name="folder",
+        title="Folder",
+        recognises=lambda source: source.path.is_dir(),
+        read=lambda source: Draft([{"id": it.stem, "title": it.read_text()} for it in source.path.iterdir()]),
+    )
+    monkeypatch.setitem(FORMATS, "folder", folder)
+    assert [(task.id, task.title) for task in read_plan(tmp_path).plan.tasks] == [("a", "Title")]
 
 
 def test_a_prefix_goes_before_every_id():
@@ -419,7 +443,7 @@ def read_or_refused(text, format):
     assert plan.parse(json.loads(plan.model_dump_json(exclude_unset=True))) == plan
 
 
-@pytest.mark.parametrize("format", [None, *PlanFormat])
+@pytest.mark.parametrize("format", [None, *FORMATS])
 @seeded
 @given(key=st.sampled_from(KEYS.split()), value=data)
 def test_any_value_anywhere_is_read_or_refused(format, key, value):
@@ -443,7 +467,7 @@ def test_a_damaged_file_is_read_or_refused(name, start, length, noise):
 @pytest.mark.skipif(not REAL.is_dir(), reason="The real plans are not beside this checkout.")
 def test_real_plans_have_their_known_counts():
     for row in csv.DictReader((REAL / "SOURCES.tsv").read_text("utf-8").splitlines(), delimiter="\t"):
-        if Path(row["file"]).parent.name not in list(PlanFormat):
+        if Path(row["file"]).parent.name not in FORMATS:
             continue
         reading = read_plan(REAL / row["file"])
         plan, repairs = repair(reading.plan, {})

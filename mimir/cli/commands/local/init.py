@@ -25,7 +25,8 @@ from mimir.core.access.projects import check_project_id
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import FILE_NAME
-from mimir.core.plans.formats import read_plan
+from mimir.core.plans.formats import find_plans, read_plan
+from mimir.core.plans.formats.base import FoundPlan
 from mimir.core.plans.serialization import SYNCED_FILE
 from mimir.core.text.formatting import printable
 from mimir.local.repository import discovery, editors
@@ -61,7 +62,7 @@ def init(
     if (root / SYNCED_FILE).exists():
         setup.attempt(SYNCED_FILE, setup.sync)
     else:
-        for found in discovery.find_plans(root):
+        for found in find_plans(root):
             setup.attempt(found.path.relative_to(root).as_posix(), partial(setup.import_plan, found))
     if discovery.in_git(root) and (tests := find_test_command(root)):
         setup.attempt(FILE_NAME, partial(setup.set_check, tests))
@@ -133,7 +134,7 @@ class _Setup:
         self.tell(describe_sync(result))
         return "failed" if result.conflicts else "synced"
 
-    def import_plan(self, found: discovery.FoundPlan, path: str) -> str:
+    def import_plan(self, found: FoundPlan, path: str) -> str:
         reading = read_plan(found.path, prefix=found.prefix)
         ids = f", with {found.prefix} before each id" if found.prefix else ""
         if not self._agreed(f"Import {path} ({len(reading.plan.tasks):,} tasks{ids})?"):

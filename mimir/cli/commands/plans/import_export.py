@@ -1,6 +1,7 @@
 """`mimir import`, `mimir export` and `mimir batch`."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,13 @@ from mimir.cli.support.options import json_of
 from mimir.cli.support.output import AsJson, print_json, report
 from mimir.client.code.private_files import keep_private
 from mimir.core.base.record import Record
-from mimir.core.plans.formats import PlanFormat, read_plan
+from mimir.core.plans.formats import FORMATS, read_plan
 from mimir.core.plans.plan import ImportReport
 from mimir.core.plans.serialization import as_data, as_yaml
 from mimir.core.text.decoding import read_text
 from mimir.core.work.batches import Operation
+
+_FormatName = StrEnum("_FormatName", list(FORMATS))  # type: ignore[misc]
 
 
 class _Batch(Record):
@@ -24,7 +27,7 @@ class _Batch(Record):
 
 def import_plan(
     file: Annotated[Path, typer.Argument(help="The plan, or - for standard input.")],
-    format: Annotated[PlanFormat | None, typer.Option(help="Else it is told from the content.")] = None,
+    format: Annotated[_FormatName | None, typer.Option(help="Else it is told from the content.")] = None,
     tag: Annotated[str | None, typer.Option(help="One Task Master tag; else all.")] = None,
     prefix: Annotated[str, typer.Option(help="Put this before every id, to keep two plans apart.")] = "",
     dry_run: Annotated[

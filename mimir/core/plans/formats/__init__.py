@@ -1,96 +1,118 @@
-"""Reading a plan, in whichever format it is written."""
+"""Reads a plan, in whichever format it is written.
+
+To add a format, write a module here that declares a `FORMAT` (see base.py), and name it in `_MODULES`.
+"""
 
 import re
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Choice
-from mimir.core.plans.formats import beads, native, speckit, taskmaster
+from mimir.core.base.errors import Code, Refused, as_clause
+from mimir.core.plans.formats.base import Format, FoundPlan, NotAPlan, Source
 from mimir.core.plans.formats.draft import Draft
 from mimir.core.plans.plan import Plan, Repair
-from mimir.core.text import documents
 from mimir.core.text.decoding import read_text
 from mimir.core.text.formatting import unfenced
 
-
-class PlanFormat(Choice):
-    """Whose plan a file is."""
-
-    MIMIR = "mimir"
-    TASKMASTER = "taskmaster"
-    BEADS = "beads"
-    SPECKIT = "speckit"
+# A plan is read by the first of these that recognises it. If none does, it is read as Mimir's own.
+_MODULES = [
+    "native",
+    "taskmaster",
+    "beads",
+    "speckit",
+]
+FORMATS: dict[str, Format] = {
+    format.name: format for format in (import_module(f"{__name__}.{module}").FORMAT for module in _MODULES)
+}
+NATIVE = "mimir"
 
 
 class Reading(NamedTuple):
-    """A plan, and what was mended to read it. Its links are checked later, against the project."""
+    """A plan, and what was repaired to read it. Its links are checked later, against the project."""
 
     plan: Plan
-    format: PlanFormat
+    format: str
     repairs: list[Repair]
 
     @property
     def needs_repair(self) -> bool:
-        """Other tools leave links to tasks that are gone. In Mimir's own format such a link is a typing error."""
-        return self.format is not PlanFormat.MIMIR
+        """Whether the import should drop a bad link, and not refuse it."""
+        return FORMATS[self.format].needs_repair
 
 
-def read_plan(
-    path: Path, *, format: PlanFormat | None = None, tag: str | None = None, prefix: str = ""
-) -> Reading:
-    """The plan in a file, or on standard input for `-`."""
-    text = read_text(path)
+def find_plans(root: Path) -> list[FoundPlan]:
+    """The plans that other tools keep in a repository."""
+    return [found for format in FORMATS.values() for found in format.find(root)]
+
+
+def read_plan(path: Path, *, format: str | None = None, tag: str | None = None, prefix: str = "") -> Reading:
+    """The plan in a file or a folder, or on standard input for `-`."""
+    piped = str(path) == "-"
+    text = None if path.is_dir() and not piped else read_text(path)
     try:
-        return parse_plan(text, format=format, tag=tag, prefix=prefix)
+        source = Source("" if text is None else _checked(text), None if piped else path, tag)
+        return _read(source, format, prefix)
     except Refused as error:
-        name = "standard input" if str(path) == "-" else path
-        cause = re.sub(r"^[A-Z](?![A-Z])", lambda letter: letter[0].lower(), str(error))
-        raise Refused(f"Cannot read the plan in {name}: {cause}", error.code, error.field) from None
+        message = f"Cannot read the plan in {'standard input' if piped else path}: {as_clause(error)}"
+        raise Refused(message, error.code, error.field) from None
 
 
-def parse_plan(
-    text: str, *, format: PlanFormat | None = None, tag: str | None = None, prefix: str = ""
-) -> Reading:
+def parse_plan(text: str, *, format: str | None = None, tag: str | None = None, prefix: str = "") -> Reading:
     """The plan in a text. `tag` picks one of Task Master's, and `prefix` goes before every id."""
+    return _read(Source(_checked(text), tag=tag), format, prefix)
+
+
+def _checked(text: str) -> str:
+    """The text without a Markdown fence around it. It must not be empty, or hold a merge conflict."""
     if not text.strip():
         raise Refused("It is empty.")
     text = unfenced(text)
     if "\n=======" in text and (conflict := re.search(r"^<{7} ", text, re.MULTILINE)):
         line = text.count("\n", 0, conflict.start()) + 1
         raise Refused(f"It holds a merge conflict at line {line}: resolve that first.")
+    return text
+
+
+def _read(source: Source, name: str | None, prefix: str) -> Reading:
     try:
-        draft, format = _draft(text, format, tag)
+        format = FORMATS[name] if name else _recognise(source)
+        draft = _draft(source, format)
     except RecursionError:
         raise Refused("It nests too deeply.", Code.TOO_LARGE) from None
-    if tag and format is not PlanFormat.TASKMASTER:
-        raise Refused(f"Only Task Master's plans have tags, and this one is in the {format} format.")
     lists = {"tasks": draft.tasks} | ({"notes": draft.notes} if draft.notes else {})
     plan = Plan.parse(draft.sections | lists)
     if prefix:
         plan = _prefixed(plan, prefix)
         for repair in draft.repairs:
             repair.task_id = repair.task_id and prefix + repair.task_id
-    return Reading(plan, format, draft.repairs)
+    return Reading(plan, format.name, draft.repairs)
 
 
-def _draft(text: str, format: PlanFormat | None, tag: str | None) -> tuple[Draft, PlanFormat]:
-    if format is PlanFormat.SPECKIT or (format is None and speckit.recognises(text)):
-        return speckit.read(text.encode(errors="replace").decode()), PlanFormat.SPECKIT
-    data, broken = documents.load(text)
-    if not data or not all(isinstance(document, dict | list) for document in data):
-        raise Refused("It is not a plan in any known format: Mimir's, Task Master's, Beads' or spec-kit's.")
-    if format is PlanFormat.BEADS or (format is None and beads.recognises(data)):
-        draft, format = beads.read(data), PlanFormat.BEADS
-    elif format is PlanFormat.TASKMASTER or (format is None and taskmaster.recognises(data)):
-        draft, format = taskmaster.read(data, tag), PlanFormat.TASKMASTER
-    else:
-        draft, format = native.read(data), PlanFormat.MIMIR
-    if broken:
+def _recognise(source: Source) -> Format:
+    for format in FORMATS.values():
+        with suppress(Refused):
+            if format.recognises(source):
+                return format
+    return FORMATS[NATIVE]
+
+
+def _draft(source: Source, format: Format) -> Draft:
+    try:
+        draft = format.read(source)
+    except NotAPlan:
+        subject = "a folder, and not a plan" if source.path and source.path.is_dir() else "not a plan"
+        known = ", ".join(each.title for each in FORMATS.values())
+        raise Refused(f"It is {subject} in any known format: {known}.") from None
+    if source.tag and not format.has_tags:
+        tagged = " and ".join(each.title for each in FORMATS.values() if each.has_tags)
+        raise Refused(f"Only {tagged} plans have tags, and this one is in the {format.name} format.")
+    if broken := source.broken_strings:
         draft.report(
             f"Half of a surrogate pair is not a character: replaced by \ufffd in {broken} of the texts."
         )
-    return draft, format
+    return draft
 
 
 def _prefixed(plan: Plan, prefix: str) -> Plan:

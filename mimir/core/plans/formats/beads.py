@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
+from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import Data, Draft, as_id, as_text, records
 
 _BLOCKING = ("blocks", "conditional-blocks")
@@ -16,18 +17,18 @@ _NAMES = {
 }
 
 
-def recognises(documents: list[Any]) -> bool:
-    lines = (line for line in _lines(documents) if isinstance(line, dict))
+def recognises(source: Source) -> bool:
+    lines = (line for line in _lines(source.documents) if isinstance(line, dict))
     return any(
         "issue_type" in line or "_type" in line or "depends_on_id" in str(line.get("dependencies"))
         for line in lines
     )
 
 
-def read(documents: list[Any]) -> Draft:
+def read(source: Source) -> Draft:
     draft = Draft()
     issues: list[tuple[str, Data]] = []
-    for number, line in enumerate(records(_lines(documents), "issues"), 1):
+    for number, line in enumerate(records(_lines(source.documents), "issues"), 1):
         if line.get("_type") == "memory":
             key = as_id(line.get("key"), f"The memory in record {number}")
             draft.share(f"memory-{key}", key, as_text(line.get("value")))
@@ -81,3 +82,13 @@ def _add_issue(draft: Draft, issue_id: str, issue: Data, children: dict[str, lis
         links["notes"] = [f"{issue_id}-notes"]
         draft.share(f"{issue_id}-notes", f"Notes on {issue_id}", notes)
     draft.add_foreign(issue_id, rest, _NAMES, **links)
+
+
+FORMAT = Format(
+    name="beads",
+    title="Beads",
+    recognises=recognises,
+    read=read,
+    places=[".beads/issues.jsonl", ".beads/beads.jsonl"],  # older versions used the second
+    unindexed=[".beads/"],
+)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Record
+from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import (
     Data,
     Draft,
@@ -21,6 +22,7 @@ from mimir.core.plans.formats.draft import (
     records,
 )
 from mimir.core.plans.plan import Plan, PlanNote, PlanTask
+from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
 from mimir.core.work.tasks import NewTask, Status
 
 Converter = Callable[[Any], Any]
@@ -37,12 +39,15 @@ _OTHER_WORDS = {
     "children": "subtasks",
 }
 _HOLDING_BACK = [Status.DONE, Status.DEFERRED, Status.CANCELLED, Status.PROPOSED, Status.NEEDS_PM]
+_WRITTEN_PLAN = re.compile(rf"{re.escape(SYNCED_MARK)}|\W*formatVersion\W+\d+\W+tasks\b")
+_TASK_LIST = re.compile(r"""^[\s{]{0,8}["']?tasks["']?\s*:""", re.MULTILINE | re.IGNORECASE)
+_PRIVATE_KEY = re.compile(r"""\b(?:research|\w*criteria|testStrategy)["']?\s*:""", re.IGNORECASE)
 
 
-def read(documents: list[Any]) -> Draft:
+def read(source: Source) -> Draft:
     draft = Draft()
     about: Data = {}
-    for document in documents:
+    for document in source.documents:
         if not isinstance(document, dict) or "id" in document:
             document = {"tasks": document}
         known, unknown = _split(Plan, document)
@@ -165,3 +170,22 @@ def _converter(annotation: Any) -> Converter:
     if isinstance(annotation, type) and issubclass(annotation, Record):
         return partial(_record, annotation)
     return as_text if annotation is str else lambda value: value
+
+
+def _is_plan(path: str, text: str) -> bool:
+    """Whether `mimir sync` or `mimir export` wrote the file, or it lists tasks with criteria or research."""
+    is_data = path.lower().endswith((".yaml", ".yml", ".json"))
+    return bool(
+        _WRITTEN_PLAN.match(text) or (is_data and _TASK_LIST.search(text) and _PRIVATE_KEY.search(text))
+    )
+
+
+FORMAT = Format(
+    name="mimir",
+    title="Mimir",
+    recognises=lambda source: False,  # it reads whatever no other format recognises
+    read=read,
+    unindexed=[SYNCED_FILE],
+    is_unindexed_text=_is_plan,
+    needs_repair=False,  # here a link to nothing is a typing error
+)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import distinct
+from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import Data, Draft, headline, renamings, unique_ids
 from mimir.core.plans.formats.mentioned_files import mentioned_files
 
@@ -51,16 +52,16 @@ class _Phase:
         return found[1] if found else None
 
 
-def recognises(text: str) -> bool:
+def recognises(source: Source) -> bool:
     """A checklist of tasks that is not just quoted inside a YAML or JSON plan."""
-    if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", text, re.MULTILINE):
+    if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", source.text, re.MULTILINE):
         return False
-    return any(_item(line, "") for line in text.split("\n"))
+    return any(_item(line, "") for line in source.text.split("\n"))
 
 
-def read(text: str) -> Draft:
+def read(source: Source) -> Draft:
     draft = Draft()
-    phases = [phase for phase in _phases(text, draft) if phase.items]
+    phases = [phase for phase in _phases(source.text, draft) if phase.items]
     items = [item for phase in phases for item in phase.items]
     if not items:
         raise Refused("It holds no spec-kit tasks, which look like `- [ ] T001 Create the project`.")
@@ -71,7 +72,7 @@ def read(text: str) -> Draft:
     for item, task_id in zip(items, ids, strict=True):
         item.id = task_id
     _read_stated(items)
-    _imply_order(phases, _story_needs(text))
+    _imply_order(phases, _story_needs(source.text))
     _drop_redundant(items)
     slugs = (re.sub(r"\W+", "-", phase.heading.partition(":")[0].lower())[:60].strip("-") for phase in phases)
     for phase, note_id in zip(phases, unique_ids([slug or "phase" for slug in slugs]), strict=True):
@@ -240,3 +241,14 @@ def _status(mark: str | None) -> str | None:
         return None
     meanings = {"": "pending"} | dict.fromkeys("xX✓✔✅", "done")
     return meanings.get(mark.strip().rstrip("\ufe0f"), f"[{mark}]")
+
+
+FORMAT = Format(
+    name="speckit",
+    title="spec-kit",
+    recognises=recognises,
+    read=read,
+    places=["specs/*/tasks.md", ".specify/specs/*/tasks.md"],
+    one_per_feature=True,  # every feature has a T001
+    unindexed=["**/specs/*/tasks.md"],
+)

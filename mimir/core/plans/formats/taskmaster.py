@@ -3,6 +3,7 @@
 from typing import Any
 
 from mimir.core.base.errors import Code, Refused
+from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import (
     Data,
     Draft,
@@ -26,12 +27,12 @@ _NAMES = {
 }
 
 
-def recognises(documents: list[Any]) -> bool:
-    """Without tags its outline is the same as ours, so the keys of the tasks decide."""
-    if len(documents) != 1 or not isinstance(document := documents[0], dict):
+def recognises(source: Source) -> bool:
+    """A file without tags is `{"tasks": [...]}`, as Mimir's is, so the keys of its tasks decide."""
+    if len(source.documents) != 1 or not isinstance(document := source.documents[0], dict):
         return False
     if not isinstance(tasks := document.get("tasks"), list):
-        return bool(_tags(document))
+        return "id" not in document and bool(_tags(document))  # with an id it is one task of another format
     votes = 0
     for task in (task for task in tasks if isinstance(task, dict)):
         subtasks = [each for each in as_list(task.get("subtasks")) if isinstance(each, dict)]
@@ -43,7 +44,8 @@ def recognises(documents: list[Any]) -> bool:
     return votes > 0
 
 
-def read(documents: list[Any], wanted: str | None) -> Draft:
+def read(source: Source) -> Draft:
+    documents, wanted = source.documents, source.tag
     document = documents[0] if len(documents) == 1 else None
     if not isinstance(document, dict) or not (tags := _tags(document)):
         raise Refused('It is not a Task Master plan, which holds {"tasks": [...]} alone or under each tag.')
@@ -109,3 +111,14 @@ def _add_tasks(
         draft.add_foreign(task_id, rest, _NAMES, **links)
         written_id = f"{written_parent}.{name}" if parent else name
         _add_tasks(draft, task.get("subtasks"), f"{place}[{index}].subtasks", scope, task_id, written_id)
+
+
+FORMAT = Format(
+    name="taskmaster",
+    title="Task Master",
+    recognises=recognises,
+    read=read,
+    places=[".taskmaster/tasks/tasks.json", "tasks/tasks.json"],  # older versions used the second
+    unindexed=[".taskmaster/", "/tasks/task_[0-9]*.txt"],
+    has_tags=True,
+)

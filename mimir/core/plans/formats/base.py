@@ -1,0 +1,79 @@
+"""What a plan format declares, and what it is given to read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mimir.core.base.errors import Refused
+from mimir.core.plans.formats.draft import Draft
+from mimir.core.text import documents
+
+
+class NotAPlan(Refused):
+    """The source is not even the kind of thing that a format reads, as prose is not a list or a mapping."""
+
+
+@dataclass
+class Source:
+    """A plan as the user gave it: a file, a text or a folder. A folder has no text."""
+
+    text: str
+    path: Path | None = None
+    tag: str | None = None
+    broken_strings: int = 0  # how many held half of a surrogate pair, once `documents` has been read
+
+    @property
+    def documents(self) -> list[Any]:
+        """The lists and mappings in a text of JSON, JSON Lines or YAML. Any other text is refused."""
+        if isinstance(self._parsed, Refused):
+            raise self._parsed
+        return self._parsed
+
+    @cached_property
+    def _parsed(self) -> list[Any] | Refused:
+        """Several formats may ask, so a refusal is remembered too."""
+        try:
+            found, self.broken_strings = documents.load(self.text)
+        except Refused as refusal:
+            return refusal
+        if found and all(isinstance(document, dict | list) for document in found):
+            return found
+        return NotAPlan("It holds no list and no mapping.")
+
+
+class FoundPlan(NamedTuple):
+    """A plan in a repository, and the prefix that keeps its ids apart from those of other plans."""
+
+    path: Path
+    prefix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """One plan format. Its module declares it as `FORMAT`."""
+
+    name: str  # as `--format` takes it
+    title: str  # as messages name it
+    recognises: Callable[[Source], bool]  # a refusal counts as no
+    read: Callable[[Source], Draft]
+
+    # Where `mimir init` looks, as globs from the repository's root. The index skips what they match.
+    places: Sequence[str] = ()
+    # Whether each match is a plan of its own, whose ids get its folder's name. If not, the first match is taken.
+    one_per_feature: bool = False
+    # What else the index skips, as lines of a .gitignore, and by a file's path and text.
+    unindexed: Sequence[str] = ()
+    is_unindexed_text: Callable[[str, str], bool] = lambda path, text: False
+
+    has_tags: bool = False
+    # Other tools leave links to tasks that are gone, which an import drops. If not, it refuses them.
+    needs_repair: bool = True
+
+    def find(self, root: Path) -> list[FoundPlan]:
+        """This format's plans in a repository."""
+        paths = [path for place in self.places for path in root.glob(place)]
+        if self.one_per_feature:
+            return [FoundPlan(path, f"{path.parent.name}:") for path in sorted(paths)]
+        return [FoundPlan(path, "") for path in paths[:1]]

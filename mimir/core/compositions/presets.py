@@ -59,7 +59,7 @@ class Presets(Record):
 
 
 def default_for(new: NewSelection, lines: int, presets: Sequence[ViewPreset], default: View) -> Selection:
-    """How a file starts out: by the preset named, the longest pattern that matches, or the default."""
+    """A newly selected file's view: from the preset named, else the longest matching pattern, else `default`."""
     if new.view_preset:
         fitting = [preset for preset in presets if preset.name == new.view_preset]
         if not fitting:
@@ -89,7 +89,10 @@ def to_toml(presets: Presets) -> str:
 
 
 def merged_toml(earlier: str, exported: str) -> tuple[str, list[str], list[str]]:
-    """A file of presets with the exported ones written into it, its other presets, and those that were changed."""
+    """Write the exported presets into an existing file's text.
+
+    Returns the new text, the names of the presets found only in the file, and the names of those changed.
+    """
     import tomlkit
 
     old, new, document, tables = (

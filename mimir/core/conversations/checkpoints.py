@@ -33,7 +33,7 @@ _LEAST_TOKENS, _MOST_TOKENS = 200, 2_000
 
 
 class Addition(NamedTuple):
-    """A message of Mimir's own, and the stored one that it follows or stands for."""
+    """A message that Mimir adds, with the position and iteration of the stored one that it follows or replaces."""
 
     message: dict[str, Any]
     position: int
@@ -49,7 +49,10 @@ class Revision(NamedTuple):
 
 
 def archive(live: Sequence[StoredMessage], through: int) -> Revision:
-    """Archive the iterations up to `through`, but for what must stay and calls whose results come later."""
+    """Archive the iterations up to `through`.
+
+    Pinned messages, Mimir's notes, and tool calls whose results come in a later iteration stay.
+    """
     thread, _ = weave(read_all([each.message for each in live]), Counter(heuristic=True))
     kept = {
         entry.source_index
@@ -86,7 +89,10 @@ def checkpoint(
 def take_stock(
     conversation: Conversation, live: Sequence[StoredMessage], given: CheckpointItems | None = None
 ) -> Checkpoint:
-    """What the agent says of its work, or else what its messages show. What was completed stays so."""
+    """Build a checkpoint from the items that the agent gives, or else from its messages.
+
+    Items completed earlier are kept, unless the agent now lists them as pending or in progress.
+    """
     lines = summaries.extract(read_all([each.message for each in live]), Counter(heuristic=True))
     items = {field: lines.get(heading, [])[-_LATEST[field] :] for field, heading in _HEADINGS.items()}
     if given:
@@ -127,7 +133,10 @@ def compact(
 def resume(
     conversation: Conversation, live: Sequence[StoredMessage], latest: Checkpoint | None, budget: int | None
 ) -> Resumption:
-    """The messages that are not archived, fitted. A provider would refuse calls that a crash left open."""
+    """The unarchived messages, fitted to the budget.
+
+    Last tool calls that have no results, as after a crash, are left out: a provider would refuse them.
+    """
     sources, counter, warnings = [each.message for each in live], Counter(conversation.tokenizer), []
     last = entries_of(weave(read_all(sources), counter)[0][-1:])
     if sum(len(entry.message.calls) - len(entry.outputs) for entry in last):

@@ -27,7 +27,7 @@ def head_and_tail(text: str, tokens: int, pointer: str, tokenizer: Tokenizer) ->
 
 @dataclass
 class Compaction:
-    """One conversation on its way to a smaller size. `fixed` is what the rest of the prompt takes."""
+    """The state of one conversation while it is compacted. `fixed` is the tokens of the rest of the prompt."""
 
     thread: Thread
     fixed: int
@@ -55,7 +55,7 @@ class Compaction:
         self._adopt("tool_budgets", thread)
 
     def shrink(self, full: int, limit: int) -> None:
-        """Aim for the target share of `full`, and do whatever the strategy allows to get within `limit`."""
+        """Compact towards the target share of `full` tokens. If it is still over `limit`, truncate where allowed."""
         settings = self.settings
         floor = self._weigh([exchange for exchange in self.thread if exchange.pinned])
         # Where what must stay is already past the target, some history is still worth its room.
@@ -97,7 +97,7 @@ class Compaction:
             self.thread, self.tokens = thread, after
 
     def _prune(self, goal: int, spared: float) -> Thread:
-        """Put a line in the place of each old tool output, oldest first."""
+        """Replace old tool outputs by a one-line notice, oldest first, until the conversation is down to `goal`."""
 
         def pruned(tool: str, output: Output) -> Output:
             tokens = self.counter.output(output)
@@ -130,7 +130,7 @@ class Compaction:
         return self._drop(self._oldest(goal - _NOTE_TOKENS * self.storing))
 
     def _squeeze(self, limit: int) -> Thread:
-        """Cut the tool outputs of the latest turn to the one size at which they all fit."""
+        """Cut the latest turn's tool outputs to a common size: the largest at which the conversation fits `limit`."""
         sizes = sorted(
             self.counter.text(output.text)
             for exchange in self.thread
@@ -156,7 +156,10 @@ class Compaction:
         return ((place, each) for place, each in enumerate(self.thread[:end]) if not each.pinned)
 
     def _oldest(self, goal: int, keep: int = 0, protect: bool = True) -> list[int]:
-        """The places of the exchanges to give up for `goal`. Those of protected tools go last, or never."""
+        """The indexes of the oldest exchanges to drop to get down to `goal`.
+
+        Those that call a protected tool are kept, or with `protect` off are dropped last.
+        """
         protected = set(self.settings.protected_tools)
         plain, last = list[int](), list[int]()
         for place, exchange in self._old(keep):

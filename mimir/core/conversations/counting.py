@@ -1,4 +1,4 @@
-"""What messages cost. A counter remembers the texts of its last call, so a turn pays only for what is new."""
+"""Counts the tokens of messages. Counts are cached from one turn to the next, so only new text is counted."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
@@ -29,11 +29,11 @@ class Counter:
         self._earlier: dict[Hashable, Any] = {}
 
     def next_turn(self) -> None:
-        """Forget whatever was not asked for since the turn before."""
+        """Start a turn, and drop the cached results that the last turn did not use."""
         self._earlier, self._recent = self._recent, {}
 
     def remember(self, compute: Callable[..., T], *arguments: Hashable) -> T:
-        """`compute(*arguments)`, or the same result from this turn or the last."""
+        """`compute(*arguments)`, cached for this turn and the next."""
         key = (compute, arguments)
         found: T | None = self._recent.get(key)
         if found is None:
@@ -75,5 +75,5 @@ class Counter:
 
 
 def estimate(text: str) -> int:
-    """About four bytes make a token."""
+    """An estimate of the tokens in a text, at four bytes each."""
     return -(-(len(text) if text.isascii() else len(text.encode(errors="replace"))) // 4)

@@ -28,7 +28,10 @@ def fit_messages(
     summarizer: Summarizer | None = None,
     storing: bool = False,
 ) -> tuple[Fit, Compaction]:
-    """The result, and the work that led to it. `beside` is what is sent with the messages."""
+    """Fit the messages into the budget, and return the result with the compaction that made it.
+
+    `beside` counts what is sent with the messages, such as the system prompt and the tools.
+    """
     messages, beside = read_all(sources), beside or Ledger()
     thread, warnings = weave(messages, counter)
     work = Compaction(thread, beside.total + PER_REPLY, settings, counter, summarizer, storing)
@@ -76,7 +79,7 @@ def sent_beside(system: str | Sequence[Any], tools: Sequence[Any], memory: str, 
 
 
 def reachable(cuts: Iterable[Cut], sent: object) -> list[Cut]:
-    """The cuts that `sent` refers to, or that those do in turn. The rest belong to steps that were undone."""
+    """The cuts that `sent` refers to, directly or through other cuts. The others come from undone steps."""
     unseen = {cut.reference: cut for cut in cuts}
     found, texts = [], [as_json(sent)] if unseen else []
     while texts:

@@ -206,7 +206,7 @@ def _output(call_id: object, content: Any, place: int | None = None) -> Output:
 
 
 def _refilled(content: Any, output: Output) -> Any:
-    """The content of a tool's output with other text in it. A list of parts stays one."""
+    """A tool output's content with its text replaced by that of `output`. A list of parts stays a list."""
     if not isinstance(content, list | tuple):
         return output.text
     parts = ({} if isinstance(part, str) else _fields(part, "a part") for part in content)

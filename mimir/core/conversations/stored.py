@@ -96,7 +96,7 @@ class Conversation(ConversationOptions):
         return f"Conversation {self.id} is at iteration {self.iteration:,}, with {size}.{due}"
 
     def weighed(self) -> "Conversation":
-        """With the fields that follow from its tokens and its budget."""
+        """A copy with `utilization`, `level`, `checkpoint_due` and `peak_tokens` worked out from its tokens."""
         share = self.tokens / self.budget
         warning = UsageLevel.WARNING if share >= self.warn_at else UsageLevel.OK
         derived = {
@@ -182,7 +182,7 @@ class ConversationRecord(Conversation):
     history: list[Usage] = []
 
     def is_whole(self) -> bool:
-        """Whether its numbering and its total can be carried on from."""
+        """Whether its messages and usage are numbered with no gaps, and its total covers its live messages."""
         live = sum(message.tokens for message in self.messages if not message.archived)
         return (
             [message.id for message in self.messages] == list(range(1, self.messages_stored + 1))

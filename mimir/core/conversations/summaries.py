@@ -71,7 +71,7 @@ def extract(messages: Iterable[Message], counter: Counter) -> Lines:
 
 
 def summarize(lines: Lines, tokens: int, tokenizer: Tokenizer) -> str:
-    """As many lines as fit, under their headings. The kinds take turns, each offering its latest."""
+    """As many lines as fit, under their headings. It takes one line of each kind in turn, newest first."""
     offers = [[(kind, *line) for line in reversed(list(enumerate(lines[kind])))] for kind in lines]
     in_turn = (offer for turn in zip_longest(*offers) for offer in turn if offer)
     items = [

@@ -1,4 +1,4 @@
-"""A conversation as exchanges: the runs of messages that stay or go together."""
+"""Groups a conversation into exchanges: runs of messages that are kept or dropped together."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ NOTE_MARK = "[Earlier in this conversation"
 
 
 class Entry(NamedTuple):
-    """A message, and the tool outputs that it holds by now."""
+    """A message, with its tool outputs as compaction has left them so far."""
 
     source_index: int
     message: Message
@@ -54,7 +54,7 @@ Thread = list[Exchange]
 
 
 def weave(messages: Sequence[Message], counter: Counter) -> tuple[Thread, list[str]]:
-    """Group the messages, and say what was wrong with them. A result that answers no call is dropped."""
+    """The messages as exchanges, and warnings about them. A tool result that answers no call is dropped."""
     entries: list[Entry] = []
     reach: list[int] = []  # for each entry, the last one that it cannot be parted from
     waiting: dict[str, int] = {}
@@ -89,7 +89,7 @@ def entries_of(thread: Iterable[Exchange]) -> list[Entry]:
 
 
 def note(text: str, in_place_of: Entry, counter: Counter) -> Exchange:
-    """A message of Mimir's own. It comes from the user: what tools wrote must not gain the system's voice."""
+    """A message that Mimir adds. Its role is user, so that tools' text in it gains no system authority."""
     message = read(user_message(text, like=in_place_of.message.source))
     return Exchange([Entry(in_place_of.source_index, message, [], counter.speech(message), 0)])
 

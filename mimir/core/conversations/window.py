@@ -112,7 +112,7 @@ class ContextWindow:
 
     @property
     def snapshot(self) -> Snapshot | None:
-        """What the last call gave to send."""
+        """A record of what the last call to `fit` returned."""
         return self.history[-1] if self.history else None
 
     def on_snapshot(self, callback: Callable[[Snapshot], object]) -> Callable[[Snapshot], object]:
@@ -121,7 +121,7 @@ class ContextWindow:
         return callback
 
     def tool_budget(self, tool: str) -> int | None:
-        """The most tokens that one output of this tool may take. A protected tool has only its own."""
+        """The most tokens that one output of this tool may take. None for a protected tool with no budget set."""
         default = None if tool in self.settings.protected_tools else self.settings.tool_output_tokens
         return self.settings.tool_budgets.get(tool, default)
 
@@ -191,7 +191,7 @@ def window_shares(
 
 
 def _schema(tool: Any) -> Any:
-    """A tool as it is sent, which LangChain works out for its own."""
+    """A tool's definition as it is sent to the model. A LangChain tool is converted to OpenAI's form."""
     if not hasattr(tool, "tool_call_schema"):
         return tool
     from langchain_core.utils.function_calling import convert_to_openai_tool

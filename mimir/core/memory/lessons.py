@@ -25,12 +25,15 @@ class Rejection(Record):
 
 
 def subject_of(task: Task) -> str:
-    """The words that memories are matched against, which every role may see."""
+    """The text that memories are matched against. It holds only fields that every role may see."""
     return "\n".join([task.title, *task.files[:50], task.description[:20_000], task.requirements[:20_000]])
 
 
 def bearing_on(task: Task, found: Sequence[Memory]) -> list[Memory]:
-    """A long task shares one word with almost anything, so a memory needs more than that."""
+    """The memories that are relevant to a task: those linked to it or its files, or sharing several terms with it.
+
+    One shared term is not enough, since a long task shares one with almost any memory.
+    """
     title, subject = set(terms(task.title)), set(terms(subject_of(task)))
 
     def bears(memory: Memory) -> bool:

@@ -23,7 +23,7 @@ _BRIEF = 300
 
 
 def _ladder(memory: NewMemory) -> list[Rendering]:
-    """A memory as an item of a list, with its source. A long one can be shown by its start."""
+    """The ways to show a memory as a list item with its source: in full and, if it is long, by its start."""
     about = f"[{memory.about}] " if memory.about else ""
     key = f"{memory.key}: " if memory.key else ""
     origin = [one_line(memory.source), f"task {memory.task_id}" if memory.task_id else ""]
@@ -38,7 +38,7 @@ def _ladder(memory: NewMemory) -> list[Rendering]:
 
 
 def items(section: str, memories: Iterable[NewMemory]) -> list[Item]:
-    """Memories for the packer. Of those that say the same, only the first."""
+    """The memories as items for the packer, without duplicates."""
     first: dict[str, NewMemory] = {}
     for memory in memories:
         first.setdefault(f"{memory.key}/{memory.gist}", memory)
@@ -56,7 +56,10 @@ def compose(
     failures: list[ProviderFailure],
     budget: int,
 ) -> Recollection:
-    """Text and messages get half of the budget each, and whatever the other leaves. So do the two kinds."""
+    """Fit the recalled text and the messages into the budget.
+
+    Each gets half, plus what the other does not use. Profiles and episodes share the text's part the same way.
+    """
     counter = Counter()
     thread, _ = weave(read_all([_attributed(message) for message in messages]), counter)
     room = budget - min(sum(exchange.tokens for exchange in thread), budget // 2)
@@ -110,7 +113,7 @@ def _latest(thread: Thread, room: int) -> list[Any]:
 
 
 def _attributed(new: NewMessage) -> dict[str, Any]:
-    """A user's message that starts with who wrote it, as a model sees no other sign of that."""
+    """The message with its author's name before a user's text, so that the model can tell who wrote it."""
     message, content = new.message, new.message.get("content")
     if new.author is None or message.get("role") != "user" or read_all([message])[0].outputs:
         return message

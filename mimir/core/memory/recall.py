@@ -1,4 +1,4 @@
-"""Asks the providers of memory side by side, and carries on without any that fails."""
+"""Asks the providers of memory concurrently. One that fails is reported, and the others are still used."""
 
 import asyncio
 import inspect
@@ -95,7 +95,7 @@ class Recaller:
     async def _people(
         self, turn: Turn, current: NewMessage, failures: list[ProviderFailure]
     ) -> tuple[list[NewMessage], list[Author], list[NewMemory]]:
-        """The messages, who takes part in them, and their profiles, which must wait for the messages."""
+        """The recent messages, their participants, and the participants' profiles."""
         messages = await self._ask("messages", lambda: self.messages(turn), _message, failures)
         if current.message.get("content") and not _is_among(current, messages):
             messages.append(current)

@@ -42,7 +42,7 @@ class NewMemory(Record):
 
     @property
     def gist(self) -> str:
-        """The same for memories that differ only in case, spacing or a full stop."""
+        """A hash for finding duplicates. It ignores case, spacing and a final full stop."""
         text = " ".join(unicodedata.normalize("NFKC", self.text).casefold().split()).removesuffix(".")
         return hashlib.sha256(compact([self.about, text]).encode()).hexdigest()[:32]
 

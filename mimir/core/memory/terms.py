@@ -5,5 +5,5 @@ from mimir.core.text.words import words
 
 
 def terms(text: str) -> list[str]:
-    """Those of code, and the numbers: in a memory a port or a status is what gets asked for."""
+    """The search terms that code would give, plus numbers, since people look up a port or an HTTP status."""
     return of_code.terms(text) + [word for word in words(text) if word.isdigit()]

@@ -1,4 +1,4 @@
-"""Lifts the research that a plan writes inside its tasks out into notes that tasks link to."""
+"""Turns the research written inside a plan's tasks into notes that the tasks link to."""
 
 from itertools import count
 
@@ -30,7 +30,11 @@ class _Notes:
         self._by_text: dict[tuple[str, str], str] = {}
 
     def add(self, note: PlanNote, stem: str) -> str:
-        """A note without an id is named after where it stands, so that an edit of its text updates it."""
+        """Add a note and return its id.
+
+        A note with no id gets one from `stem`, its place in the plan, so that importing an edited text updates
+        it.
+        """
         text = (note.title, note.text)
         id = note.id or self._by_text.get(text) or self._free(stem[-limits.ID_CHARACTERS + 10 :])
         known = self.by_id.setdefault(id, note.model_copy(update={"id": id}))

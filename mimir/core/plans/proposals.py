@@ -1,4 +1,4 @@
-"""What a planning agent is told, and what its reply would make of the plan."""
+"""Builds a planning agent's prompt, and works out how its reply would change the plan."""
 
 import re
 from functools import partial
@@ -85,7 +85,7 @@ def _fenced(text: str, tokens: int) -> Rendering:
 
 
 def _task_items(spec: Spec, plan: Plan) -> list[Item]:
-    """The spec's own tasks are served first. Of a finished task, the title is enough."""
+    """The existing tasks as items for the prompt, this spec's first. A finished task shows only its title."""
     records = snapshot(plan)
     own, others = list[Item](), list[Item]()
     for place, task in enumerate(plan.tasks):
@@ -133,7 +133,7 @@ def propose(spec: Spec, plan: Plan, reply: str) -> Proposal:
 
 
 def _tasks(reply: str) -> list[PlanTask]:
-    """The plan in a reply, which agents like to fence and to talk around."""
+    """The tasks in an agent's reply, which may put the plan in a fence or among other text."""
     blocks = [
         found[2] for found in re.finditer(r"^(`{3,})[\w ]*\n(.*?)^\1 *$", reply, re.MULTILINE | re.DOTALL)
     ]
@@ -149,7 +149,7 @@ def _tasks(reply: str) -> list[PlanTask]:
 
 
 def _known_ids(spec: Spec, records: Snapshot, tasks: list[PlanTask]) -> dict[str, str]:
-    """A task that was planned from this spec before keeps its id, if the reply gives its title a new one."""
+    """Maps new ids in the reply to existing ones, where a task planned from this spec has the same title."""
     named = {task.id for task in tasks}
     by_title = {
         record["title"].casefold(): key.id

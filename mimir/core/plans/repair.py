@@ -1,4 +1,4 @@
-"""Making a plan's links fit to store: each id once, no link to nothing, no circle of waits."""
+"""Repairs a plan's links so that it can be stored: no duplicate id, no link to nothing and no cycle."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -117,7 +117,7 @@ def _without(task: PlanTask, task_id: str, dropped: Mapping[Wait, Repair]) -> Pl
 
 
 def _within_family(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dict[Wait, Repair]:
-    """Dependencies on a task's own ancestors and descendants, which no other choice could save."""
+    """The dependencies of a task on itself, an ancestor or a descendant. These always form a cycle."""
     children = defaultdict(list)
     for task, (parent, _) in links.items():
         children[parent].append(task)
@@ -146,7 +146,10 @@ def _within_family(links: Mapping[str, Links], candidates: Sequence[Wait]) -> di
 
 
 def _edges(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dict[Moment, list[_Edge]]:
-    """What each moment waits for, as mimir.core.work.cycles defines it, with the first to follow at the end."""
+    """The graph to search for cycles: what each task's start and finish wait for, as in mimir.core.work.cycles.
+
+    Each list of edges is followed from its end.
+    """
     edges: dict[Moment, list[_Edge]] = defaultdict(list)
 
     def add(wait: Wait, link: Wait | None) -> None:
@@ -171,9 +174,9 @@ def _edges(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dict[Momen
 
 
 def _break_cycles(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dict[Wait, Repair]:
-    """The candidates that cannot join the links, found in one depth-first search that goes on past a circle.
+    """The candidate links that must be dropped to leave no cycle, found in one depth-first search.
 
-    It starts from the last task, so the link that closes a circle tends to be one that points forward.
+    The search starts from the last task, so the dropped link tends to be one that points to a later task.
     """
     edges = _edges(links, candidates) if candidates else {}
     dropped: dict[Wait, Repair] = {}

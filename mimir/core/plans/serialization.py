@@ -28,7 +28,7 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def as_data(plan: Plan) -> dict[str, Any]:
-    """Every task keeps the fields of the basic format, so that a program can count on them."""
+    """The plan as plain data. Every task has the basic fields, even if empty, so that programs can rely on them."""
     data = plan.dump(exclude_defaults=True)
     always = {"id", "title", "description", "requirements", "verification_criteria", "status", "priority"}
     always |= {"parent", "dependencies", "files"}

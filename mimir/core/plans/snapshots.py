@@ -52,7 +52,7 @@ class Change(Record):
 
 
 def snapshot(plan: Plan) -> Snapshot:
-    """Leases, attempts, versions and times are left behind, so work under way counts as pending."""
+    """The plan's records without leases, attempts, versions and times. A task under way counts as pending."""
     tasks, notes = extract_notes(plan)
     records: Snapshot = {SETTINGS: _written(plan.project or ProjectSettings(), ProjectSettings)}
     for kind, model, members in (
@@ -94,7 +94,7 @@ _FIELDS = ["kind", *(field.alias for field in NewTask.model_fields.values())]
 
 
 def _in_order(record: Data) -> Data:
-    """One order of fields whichever way the record came about, or git would see changes where none are."""
+    """The record with its fields in a fixed order, so that git shows no change where there is none."""
     known = {name: record[name] for name in _FIELDS if name in record and name != "metadata"}
     return known | dict(sorted(record.items(), key=lambda item: (item[0] == "metadata", item[0])))
 

@@ -54,7 +54,7 @@ def plan_text(data: Data, *earlier: str) -> str:
 
 
 def _written(data: Data, layout: _Layout) -> str:
-    """A blank line between records keeps git from taking changes to neighbours for a conflict."""
+    """The file's text. Records are set apart by blank lines, so that git can merge changes to neighbours."""
     parts = [_HEADER]
     for section, value in data.items():
         heading = layout.blocks.get((section, None), _Block("\n"))
@@ -116,7 +116,7 @@ def _edited(text: str, value: Any) -> str:
 
 
 def _updated(old: Any, new: Any) -> Any:
-    """`old`, on which ruamel.yaml hangs the comments, edited in place to equal `new`."""
+    """Edit `old` in place to equal `new`, which keeps the comments that ruamel.yaml has attached to it."""
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old.keys() - new.keys():
             del old[key]
@@ -147,7 +147,7 @@ def _holds(text: str, value: Any) -> bool:
 
 
 def _comments(text: str) -> Iterator[str]:
-    """What stands after a `#` between YAML's tokens."""
+    """Every comment in a YAML text. A `#` inside a string is not one."""
     gaps, position = [], 0
     with suppress(yaml.YAMLError):
         for token in yaml.scan(text, yaml.SafeLoader):

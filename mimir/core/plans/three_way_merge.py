@@ -1,4 +1,4 @@
-"""A three-way merge of two snapshots, field by field, that never chooses between two changes unasked."""
+"""A three-way merge of two snapshots, field by field. Two different changes to one field are a conflict."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Conflict(Record):
 
 @dataclass
 class Merged:
-    """What each side should hold now, and what they agree on. At a conflict all three stay as they were."""
+    """The merged file, the merged graph and the next base. A field in conflict keeps its old value in each."""
 
     base: Snapshot = field(default_factory=dict)
     file: Snapshot = field(default_factory=dict)
@@ -90,7 +90,7 @@ def merge(
 
 
 def _comparable(old: Data | None, filed: Data | None, stored: Data | None) -> bool:
-    """Two new records with one id and different titles are different things, and must not be blended."""
+    """Whether a record should be merged field by field. Two new ones with one id and different titles are not."""
     if filed is None or stored is None or filed == stored:
         return False
     return old is not None or filed.get("title") == stored.get("title")

@@ -13,7 +13,7 @@ _SEAM = 8  # the most tokens that cutting a text can add to its first part
 
 
 def count_within(text: str, limit: int, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> int | None:
-    """The tokens in `text`, or None if they pass `limit`. The cost follows the limit, not the text."""
+    """The tokens in `text`, or None if they pass `limit`. A long text is counted only as far as needed."""
     if limit < 0:
         return None
     length = (limit + _SEAM) * _CHARACTERS_PER_TOKEN
@@ -73,7 +73,7 @@ def unfenced(text: str) -> str:
 
 
 def one_line(text: str, characters: int = 200) -> str:
-    """A title or a name as it can stand in a heading or a list."""
+    """The text on one line and cut to length, for a heading or a list."""
     line = " ".join(text[: characters * 4].split())
     return line if len(line) <= characters else line[: characters - 1] + "…"
 
@@ -95,7 +95,7 @@ def _end(text: str, tokens: int, tokenizer: Tokenizer) -> str:
 
 
 def _longest(part: Callable[[int], str], most: int, tokens: int, tokenizer: Tokenizer) -> int:
-    """A length at which `part` fits, within a hundredth of the greatest."""
+    """The greatest length at which `part` fits in `tokens`, to within 1%."""
 
     def fits(length: int) -> bool:
         return count_tokens(part(length), tokenizer) <= tokens

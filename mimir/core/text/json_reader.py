@@ -1,4 +1,4 @@
-"""Reads JSON, JSON Lines and JSON with comments, with nothing reinterpreted and nothing dropped."""
+"""Reads JSON, JSON Lines and JSON with comments. Numbers keep their spelling, and a repeated key is refused."""
 
 import json
 import math

@@ -67,7 +67,7 @@ class WindowShare(Record):
 def resolve_budget(
     tokens: int | None = None, model: str | None = None, settings: ModelSettings | None = None
 ) -> Budget:
-    """A number bounds the result itself, with no reserve. With a model too, the smaller of the two holds."""
+    """The budget for a number of tokens, for a model, or the smaller of both. Only a model's has a reserve."""
     if tokens is not None and tokens < 1:
         raise Refused(f"The budget must be at least 1 token, not {tokens}.", field="budget")
     if model is not None:

@@ -1,8 +1,9 @@
 """The one packer: it fits items into a token budget, and keeps a ledger of what it showed and left out.
 
-Required items get their leanest rendering first. Then items are served in the order given. Neighbours in
-one section share: each gets its leanest rendering before any gets a richer one, so an item is stepped down
-its ladder before another is dropped. An item that was held to its share then gets what the others left.
+Each item has a ladder of renderings, from the most detailed to the shortest. Required items get their shortest
+first. The others follow in the order given. Neighbours in one section all get their shortest before any gets a
+longer one, so an item loses detail before another is dropped. An item first gets at most its share of the budget,
+and what is left then goes to the items that were cut.
 """
 
 from collections import Counter
@@ -43,7 +44,7 @@ Rung = Rendering | Callable[[int], Rendering | None]
 
 @dataclass(frozen=True)
 class Section:
-    """A group of items. Its heading is shown, and paid for, only if one of them is."""
+    """A group of items. Its heading is shown, and counted, only if one of them is shown."""
 
     name: str
     heading: str = ""
@@ -230,7 +231,7 @@ class _Packing:
         self._take(item, range(end + cut_to_fit), share)
 
     def _take(self, item: Item, rungs: Iterable[int], share: int | None = None, capped: bool = True) -> bool:
-        """Show `item` at the first of `rungs` that fits, in place of how it is shown now."""
+        """Show `item` in the first rendering among `rungs` that fits, replacing any earlier one. False if none fits."""
         section = self.sections[item.section]
         heading = 0 if section.name in self.spent else self.heading_tokens[section.name]
         paid = self.chosen[item].tokens if item in self.chosen else 0
@@ -266,7 +267,7 @@ class _Packing:
 
 
 def _notice(omissions: list[Omission], room: int, tokenizer: Tokenizer) -> str:
-    """What the reader is missing and how to ask for it: as many lines as fit, then a count of the rest."""
+    """The section "Left out", which says how to ask for each omission. Those that do not fit are counted."""
     missing = [omission for omission in omissions if omission.ask]
     notice, lines = "", "## Left out\n\n"
     for listed, omission in enumerate(missing):

@@ -33,7 +33,7 @@ def dump(database: LocalDatabase, target: Path) -> None:
 
 
 def unpack(database: LocalDatabase, source: Path) -> None:
-    """Load a dump beside the database, so that a damaged one changes nothing."""
+    """Load a dump into a folder beside the database, so that a damaged dump leaves the database as it was."""
     with tempfile.TemporaryDirectory(dir=database.home) as scratch:
         shutil.copyfile(source, Path(scratch, "restored.dump"))
         try:
@@ -57,7 +57,7 @@ def swap_in(database: LocalDatabase) -> Path | None:
 
 
 def before_migrating(database: LocalDatabase) -> None:
-    """Back up a database that an earlier Mimir, with fewer migrations, last served."""
+    """Back up the database if it was last used by an earlier Mimir, which had fewer migrations."""
     mark, known = _schema_mark(database), len(list(resources.folder("schema").glob("*.cypher")))
     served = 0
     with suppress(OSError, ValueError):

@@ -31,5 +31,5 @@ def cypher(query: SavedQuery, project: str, task: str | None = None) -> str:
 
 
 def link(ports: Ports, text: str) -> str:
-    """Browser, with `text` in its editor."""
+    """A URL that opens Neo4j Browser with `text` in its editor."""
     return f"http://{LOOPBACK}:{ports.http}/browser/?cmd=edit&arg={quote(text, safe='')}"

@@ -58,7 +58,7 @@ class LocalDatabase:
 
     @property
     def ports(self) -> Ports | None:
-        """Where it listens, or last did."""
+        """The ports that Neo4j listens on, or used when it last ran."""
         with suppress(OSError, ValueError, TypeError):
             return Ports(**json.loads((self.folder / "ports.json").read_text()))
         return None
@@ -118,14 +118,14 @@ class LocalDatabase:
         return Release(LocalSettings.load())
 
     def _connection(self) -> Connection | None:
-        """Waits for a running Neo4j to answer. None if there is none, or it ends instead."""
+        """Wait for a running Neo4j to answer. None if it is not running, or exits meanwhile."""
         if not wait_until(lambda: self.pid is None or self._answers(), START_SECONDS):
             raise Unavailable(f"Neo4j has not answered for {START_SECONDS} s: see {self.log}.")
         ports = self.ports
         return Connection(ports.uri, "neo4j", self._password()) if self.pid and ports else None
 
     def _warm_up(self, connection: Connection) -> None:
-        """The first query loads the planner, which on a busy machine outlasts the server's patience."""
+        """Run a first query. It loads Neo4j's planner, which on a busy machine takes longer than the server waits."""
         from neo4j import GraphDatabase
         from neo4j.exceptions import DriverError, Neo4jError
 

@@ -61,7 +61,7 @@ def _central() -> str:
 
 @dataclass
 class _Meter:
-    """Takes pooch's reports on one download to the shared bar, and ends the download once `stop` is set."""
+    """Passes one download's progress from pooch to the shared bar, and ends the download once `stop` is set."""
 
     progress: Progress
     bar: TaskID
@@ -128,7 +128,7 @@ def _fetch(jar: Jar, folder: Path, repository: str, meter: _Meter) -> None:
 
 
 def _root_cause(error: BaseException) -> str:
-    """Such as `Connection refused`. The errors wrapped around it quote the address, with any password."""
+    """The innermost cause, such as `Connection refused`. The outer errors quote the address, with any password."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return getattr(error, "strerror", None) or type(error).__name__

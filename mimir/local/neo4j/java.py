@@ -41,7 +41,7 @@ def _candidates() -> Iterator[Path]:
 
 
 def _version(java: Path) -> int:
-    """The major version, or 0 if this does not run. Java 8 calls itself 1.8, which is as much too old."""
+    """Java's major version, or 0 if it does not run. Java 8 calls itself 1.8 and gives 1, which is also too old."""
     try:
         said = subprocess.run([java, "-version"], capture_output=True, timeout=60).stderr
     except (OSError, subprocess.TimeoutExpired):

@@ -11,7 +11,10 @@ from mimir.local.neo4j.database import LocalDatabase
 
 
 def remember(database: LocalDatabase) -> bool:
-    """Note the keys that are revoked, before a restore. If they cannot be read, all count as revoked: False."""
+    """Save the ids of the revoked keys, before a restore.
+
+    Returns False if they cannot be read. Every key in the backup will then be revoked.
+    """
     ids, _ = _read(database.home)
     try:
         ids |= (
@@ -27,7 +30,7 @@ def remember(database: LocalDatabase) -> bool:
 
 
 def apply(home: Path, connection: Connection) -> None:
-    """Revoke them in a restored database, before it is served. They stay noted, for any later restore."""
+    """Revoke the saved keys in a restored database, before it is served. The list is kept for later restores."""
     ids, due = _read(home)
     if due:
         _run(connection, "access/keys/revoke_again", ids=sorted(ids) if due == "listed" else None)

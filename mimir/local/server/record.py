@@ -70,7 +70,7 @@ def without_credentials(address: str) -> str:
 
 
 def is_outdated(version: str) -> bool:
-    """Whether this Mimir is newer than that version."""
+    """Whether that version is older than this Mimir. `0.2.0.dev1` is older than `0.2.0.dev2` and `0.2.0`."""
     if version == mimir.__version__:  # as on nearly every command, which is spared the import
         return False
     from packaging.version import Version

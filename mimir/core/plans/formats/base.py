@@ -12,7 +12,7 @@ from mimir.core.text import documents
 
 
 class NotAPlan(Refused):
-    """The source is not even the kind of thing that a format reads, as prose is not a list or a mapping."""
+    """The text parses, but is no kind of plan: prose, for example, is valid YAML."""
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Source:
 
     @cached_property
     def _parsed(self) -> list[Any] | Refused:
-        """Several formats may ask, so a refusal is remembered too."""
+        """The documents or the refusal, so that the text is parsed once however many formats ask."""
         try:
             found, self.broken_strings = documents.load(self.text)
         except Refused as refusal:

@@ -43,7 +43,7 @@ class Draft:
         self.repairs.append(Repair(kind=RepairKind.VALUE, task_id=task_id, message=message))
 
     def add(self, task: Data) -> None:
-        """Take a task that was not written by Mimir, so holds no lease and may use other words."""
+        """Add a task that Mimir did not export, translating its status and priority, such as `closed` and `P1`."""
         name = str(task.get("id"))
         for key, meanings in (("status", _STATUSES), ("priority", _PRIORITIES)):
             if not (word := as_text(original := task.pop(key, None)).strip()):
@@ -72,14 +72,14 @@ class Draft:
         self.add(task)
 
     def share(self, note_id: str, title: str, text: str) -> None:
-        """Add a note that every agent could read in the tool that it came from."""
+        """Add a note that workers and QC may read, as every agent could in the tool that it came from."""
         readers = [AgentType.WORKER, AgentType.QC]
         self.notes.append(
             {"id": note_id, "kind": NoteKind.PLANNING, "title": title, "text": text, "sharedWith": readers}
         )
 
     def describe(self, about: Data) -> None:
-        """Keep what a file says of itself, outside any task."""
+        """Keep the file's keys that belong to no task, as the metadata of the note `about-the-plan`."""
         if about:
             note = {"id": "about-the-plan", "kind": NoteKind.PLANNING, "title": "About the plan"}
             self.notes.append(note | {"metadata": about})
@@ -104,7 +104,7 @@ def keep(record: Data, extra: Data) -> None:
 
 
 def as_text(value: Any) -> str:
-    """Whatever was written where text belongs. A list becomes bullets, and a mapping `key: value` lines."""
+    """Any value as text. A list becomes bullets, and a mapping `key: value` lines."""
     if isinstance(value, list):
         return "\n".join("- " + as_text(item).replace("\n", "\n  ") for item in value)
     if isinstance(value, dict):
@@ -115,7 +115,7 @@ def as_text(value: Any) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    """Whatever was written where a list of ids or paths belongs, such as `a, b`."""
+    """Any value as a list of ids or paths. `a, b` gives two items."""
     if isinstance(value, str):
         value = [part.strip() for part in value.split(",")]
     return [item for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]

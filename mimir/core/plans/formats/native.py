@@ -94,7 +94,7 @@ def _research(written: Any) -> list[Any]:
 
 
 def _refuse_misspellings(task_id: str, known: Data, unknown: Data) -> None:
-    """Kept as metadata, `dependancies` or `status: defered` would let a task start early."""
+    """Refuse a likely typo, such as `dependancies` or `status: defered`, which would let the task start early."""
     for key in unknown:
         if meant := _misspelled(key):
             raise Refused(
@@ -157,7 +157,7 @@ def _record(model: type[Record], written: Any) -> Any:
 
 
 def _converter(annotation: Any) -> Converter:
-    """How to bring what was typed to a field's type. What cannot be brought is left for validation."""
+    """A function that converts a typed value to a field's type. What it cannot convert is left for validation."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         return _converter(arguments[0])

@@ -53,7 +53,7 @@ class _Phase:
 
 
 def recognises(source: Source) -> bool:
-    """A checklist of tasks that is not just quoted inside a YAML or JSON plan."""
+    """Whether the text has lines like `- [ ] T001`, and is not a YAML or JSON plan that quotes some."""
     if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", source.text, re.MULTILINE):
         return False
     return any(_item(line, "") for line in source.text.split("\n"))
@@ -155,13 +155,13 @@ def _spend(budget: int, links: int) -> int:
 
 
 def _story_needs(text: str) -> dict[str, list[str]]:
-    """From lines like `- **User Story 2 (P2)**: Depends on US1`."""
+    """The stories that each story depends on, from lines like `- **User Story 2 (P2)**: Depends on US1`."""
     matches = filter(None, map(_STORY_NEEDS.match, text.split("\n")))
     return {found[1]: re.findall(_STORY, found[2], re.IGNORECASE) for found in matches}
 
 
 def _steps(phase: _Phase) -> list[list[_Item]]:
-    """A task alone, or the neighbours under one heading that are all marked [P]."""
+    """A phase's tasks in groups that run together: neighbours under one heading marked [P], or one task alone."""
     steps: list[list[_Item]] = []
     for item in phase.items:
         last = steps[-1][-1] if steps else None

@@ -10,7 +10,7 @@ from mimir.core.text.redaction.text import Span, word_set
 
 
 class Bar(IntEnum):
-    """How much like a credential a value must look to be masked. The weaker the hint, the higher the bar."""
+    """How much a value must look like a credential to be masked. A vague name, such as `token`, asks for more."""
 
     WORD = 0  # swordfish
     MIXED = 1  # hunter2

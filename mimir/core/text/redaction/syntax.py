@@ -163,7 +163,7 @@ def named_secrets(text: str) -> Iterator[Span]:
 
 
 def _is_promising(name: Name, text: str, end: int) -> bool:
-    """A quick test that spares most mentions of `token` and `key` the search for a value."""
+    """A quick check that rules out most mentions of `token` and `key` before the slower search for a value."""
     return name.bar < Bar.RANDOM or name.noun not in ("token", "key") or bool(_MAY_BE_RANDOM.match(text, end))
 
 
@@ -208,7 +208,11 @@ def _given_before(name: Name, text: str, start: int) -> Iterator[Span]:
 
 
 def _in_call(name: Name, text: str, call: re.Match[str]) -> Iterator[Span]:
-    """`setPassword("...")` takes a password and `BasicAuth` a user first, but `getSecret("...")` takes a name."""
+    """The credential among a call's arguments.
+
+    It is the first in `setPassword("...")` and the second in `BasicAuth(user, "...")`. The argument of
+    `getSecret("...")` is only a name.
+    """
     if _TAKES_A_USER.search("".join(name.words)):
         if user := _USER.match(text, call.end()):
             yield from _read(text, user.end(), None, _PASSWORD, Bar.WORD)

@@ -112,7 +112,7 @@ def _share_of_words(value: str) -> float:
 
 
 def _is_noise(value: str) -> bool:
-    """Whether it was drawn from the whole keyboard, as WordPress's salts are, and so may resemble anything."""
+    """Whether the value is a long random mix of letters and punctuation, such as a WordPress salt."""
     return (
         len(value) >= 32
         and len(set(re.findall(r"[!-/:-@\[-`{-~]", value))) >= 8
@@ -125,7 +125,7 @@ def _is_noise(value: str) -> bool:
 
 
 def _is_base64(value: str) -> bool:
-    """Its slashes can make base64 look like a path."""
+    """Whether the value is base64, which its slashes could otherwise make look like a path."""
     return bool(re.fullmatch(r"[A-Za-z0-9+/]{20,}=*", value)) and _share_of_words(value) < 0.6
 
 

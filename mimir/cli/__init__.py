@@ -11,8 +11,6 @@ from mimir.core.base.errors import MimirError
 
 
 def main() -> None:
-    # httpx imports its own command line, with rich and pygments, unless that import fails.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # starting up makes many objects and no garbage
     if isinstance(out := sys.stdout, io.TextIOWrapper):
         # A locale's encoding may not hold a task's text, and with no buffer a short write goes unnoticed.

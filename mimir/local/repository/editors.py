@@ -1,7 +1,5 @@
 """Adds Mimir to the MCP servers that a coding tool starts in a repository."""
 
-import json
-import re
 import shutil
 import sys
 import tomllib
@@ -16,7 +14,8 @@ from mimir.core.base.errors import Refused
 from mimir.core.base.record import Choice
 from mimir.core.plans.formats.draft import Data
 from mimir.core.text.decoding import read_text
-from mimir.core.text.documents import load
+from mimir.core.text.json_editor import with_member
+from mimir.core.text.json_reader import load_json
 from mimir.local.files import replace_text
 
 _NAME = "mimir"
@@ -39,7 +38,7 @@ class Editor(Choice):
 
 
 def command(project: str, role: str) -> list[str]:
-    """It names the project, since a tool may start its servers in another folder."""
+    """The command that starts Mimir's MCP server. It names the project, as a tool may run it in any folder."""
     program = ["mimir"] if shutil.which("mimir") else [sys.executable, "-P", "-m", "mimir"]
     return [*program, "--project", project, "mcp", "--role", role]
 
@@ -71,7 +70,7 @@ def _added(
     read: Callable[[str], Data],
     edits: Callable[[str, Data], Iterator[str]],
 ) -> str | None:
-    """The entry is put into the text, so that comments and layout stay, and the result is read back."""
+    """The first of the edited texts that reads back as the old settings plus Mimir's entry."""
     settings = read(text)
     if not isinstance(servers := settings.get(table, {}), dict):
         raise Refused(f"Its {table} does not hold servers by name.")
@@ -92,6 +91,7 @@ def _toml(text: str) -> Data:
 
 
 def _toml_edits(text: str, server: Data) -> Iterator[str]:
+    """Two ways to add the entry: as a table at the end, or as a key in place."""
     yield f"{text.rstrip()}\n\n[mcp_servers.{_NAME}]\n{tomlkit.dumps(server)}".lstrip("\n")
     settings: Any = tomlkit.parse(text)  # an inline table cannot be added to from outside
     settings["mcp_servers"][_NAME] = server
@@ -99,21 +99,11 @@ def _toml_edits(text: str, server: Data) -> Iterator[str]:
 
 
 def _json(text: str) -> Data:
-    documents, _ = load(text)
+    documents, _ = load_json(text)
     if len(documents) != 1 or not isinstance(settings := documents[0], dict):
         raise Refused("It is not a JSON object.")
     return settings
 
 
 def _json_edits(text: str, server: Data) -> Iterator[str]:
-    settings = _json(text)
-    step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
-    entry = f'\n{step * 2}"{_NAME}": {json.dumps(server, ensure_ascii=False)}'
-    if "mcpServers" in settings:
-        opening, others, closing = r'"mcpServers"\s*:\s*\{', settings["mcpServers"], f"\n{step}"
-    else:
-        opening, others, closing = r"(?m)^\s*\{", settings, "\n"
-        entry = f'\n{step}"mcpServers": {{{entry}\n{step}}}'
-    for found in re.finditer(opening, text):
-        head, tail = text[: found.end()], text[found.end() :]
-        yield head + entry + ("," + tail if others else closing + tail.lstrip())
+    yield with_member(text, ["mcpServers", _NAME], server)

@@ -70,9 +70,9 @@ def without_credentials(address: str) -> str:
 
 
 def is_outdated(version: str) -> bool:
-    """Whether this Mimir is newer than that version."""
+    """Whether that version is older than this Mimir. `0.2.0.dev1` is older than `0.2.0.dev2` and `0.2.0`."""
+    if version == mimir.__version__:  # as on nearly every command, which is spared the import
+        return False
+    from packaging.version import Version
 
-    def numbers(text: str) -> list[int]:
-        return [int(number) for number in re.findall(r"\d+", text)[:3]]
-
-    return numbers(version) < numbers(mimir.__version__)
+    return Version(version) < Version(mimir.__version__)

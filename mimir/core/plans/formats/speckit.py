@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import distinct
+from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import Data, Draft, headline, renamings, unique_ids
 from mimir.core.plans.formats.mentioned_files import mentioned_files
 
@@ -51,16 +52,16 @@ class _Phase:
         return found[1] if found else None
 
 
-def recognises(text: str) -> bool:
-    """A checklist of tasks that is not just quoted inside a YAML or JSON plan."""
-    if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", text, re.MULTILINE):
+def recognises(source: Source) -> bool:
+    """Whether the text has lines like `- [ ] T001`, and is not a YAML or JSON plan that quotes some."""
+    if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", source.text, re.MULTILINE):
         return False
-    return any(_item(line, "") for line in text.split("\n"))
+    return any(_item(line, "") for line in source.text.split("\n"))
 
 
-def read(text: str) -> Draft:
+def read(source: Source) -> Draft:
     draft = Draft()
-    phases = [phase for phase in _phases(text, draft) if phase.items]
+    phases = [phase for phase in _phases(source.text, draft) if phase.items]
     items = [item for phase in phases for item in phase.items]
     if not items:
         raise Refused("It holds no spec-kit tasks, which look like `- [ ] T001 Create the project`.")
@@ -71,7 +72,7 @@ def read(text: str) -> Draft:
     for item, task_id in zip(items, ids, strict=True):
         item.id = task_id
     _read_stated(items)
-    _imply_order(phases, _story_needs(text))
+    _imply_order(phases, _story_needs(source.text))
     _drop_redundant(items)
     slugs = (re.sub(r"\W+", "-", phase.heading.partition(":")[0].lower())[:60].strip("-") for phase in phases)
     for phase, note_id in zip(phases, unique_ids([slug or "phase" for slug in slugs]), strict=True):
@@ -154,13 +155,13 @@ def _spend(budget: int, links: int) -> int:
 
 
 def _story_needs(text: str) -> dict[str, list[str]]:
-    """From lines like `- **User Story 2 (P2)**: Depends on US1`."""
+    """The stories that each story depends on, from lines like `- **User Story 2 (P2)**: Depends on US1`."""
     matches = filter(None, map(_STORY_NEEDS.match, text.split("\n")))
     return {found[1]: re.findall(_STORY, found[2], re.IGNORECASE) for found in matches}
 
 
 def _steps(phase: _Phase) -> list[list[_Item]]:
-    """A task alone, or the neighbours under one heading that are all marked [P]."""
+    """A phase's tasks in groups that run together: neighbours under one heading marked [P], or one task alone."""
     steps: list[list[_Item]] = []
     for item in phase.items:
         last = steps[-1][-1] if steps else None
@@ -240,3 +241,14 @@ def _status(mark: str | None) -> str | None:
         return None
     meanings = {"": "pending"} | dict.fromkeys("xX✓✔✅", "done")
     return meanings.get(mark.strip().rstrip("\ufe0f"), f"[{mark}]")
+
+
+FORMAT = Format(
+    name="speckit",
+    title="spec-kit",
+    recognises=recognises,
+    read=read,
+    places=["specs/*/tasks.md", ".specify/specs/*/tasks.md"],
+    one_per_feature=True,  # every feature has a T001
+    unindexed=["**/specs/*/tasks.md"],
+)

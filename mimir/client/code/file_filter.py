@@ -13,17 +13,8 @@ from mimir.core.code.index import SkipReason
 from mimir.core.plans.formats import FORMATS
 from mimir.core.text.decoding import decode
 from mimir.core.text.redaction import redact
+from mimir.core.text.redaction.files import is_secret_file
 
-_SECRET = re.compile(
-    r"""(^|/)(
-        \.env(rc|[._-](?!.*(example|sample|template|dist)$)[^/]*)? | [^/]*\.env
-      | id_(rsa|dsa|ecdsa|ed25519)(_[\w-]+)? | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate(\.backup)?)
-      | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg)
-      | \.?(credentials|secrets?|client_secret[^/]*|service[_-]account[^/]*)\.(json|ya?ml|toml|ini|xml)
-      | \.(ssh|aws|gnupg|kube)/.* | \.docker/config\.json
-    )$""",
-    re.VERBOSE | re.IGNORECASE,
-)
 # Plans hold criteria and research that a role may not see, and would match every task's own words.
 _PLANS = GitIgnoreSpec.from_lines(
     line
@@ -43,7 +34,7 @@ def inspect(folder: Path, path: str, max_bytes: int) -> os.stat_result | SkipRea
         return None
     except OSError:
         return SkipReason.UNREADABLE
-    if _SECRET.search(path):
+    if is_secret_file(path):
         return SkipReason.SECRET
     if _PLANS.match_file(path):
         return SkipReason.PLAN

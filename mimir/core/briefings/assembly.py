@@ -21,7 +21,7 @@ from mimir.core.text.llm_models import Budget
 from mimir.core.text.packing import Item, Rendering, Rung, Section, Span, pack
 from mimir.core.text.redaction import redact
 from mimir.core.text.tokens import count_tokens
-from mimir.core.work.diffs import split_diff
+from mimir.core.work.diffs import redact_diff, split_diff
 from mimir.core.work.tasks import Answer, ErrorContext
 from mimir.core.work.workflow import Change
 
@@ -150,7 +150,7 @@ class _Writer:
 
     def _change(self, change: Change) -> Iterator[Item]:
         """A reviewer is told of every file. Short diffs are served first, so that a long one hides none."""
-        files = split_diff(redact(change.diff))
+        files = split_diff(redact_diff(change.diff))
         listed = "".join(f"\n- {file.path} ({file.how})" for file in files if file.path)
         summary = (
             f"## The change\nCommits {change.base}..{change.head}{listed if files else ' change no file.'}"
@@ -263,7 +263,7 @@ class _Writer:
 
 
 def change_text(change: Change | None) -> str:
-    return f"Commits {change.base}..{change.head}\n{redact(change.diff)}" if change else ""
+    return f"Commits {change.base}..{change.head}\n{redact_diff(change.diff)}" if change else ""
 
 
 def feedback_text(error: ErrorContext | None) -> str:

@@ -3,7 +3,14 @@
 import re
 from typing import NamedTuple
 
+from mimir.core.text.redaction import MASK, redact
+from mimir.core.text.redaction.files import is_secret_file
+
 _START = re.compile(r"^(?=diff --git )", re.MULTILINE)
+# A line of a hunk, or the one that its heading quotes. The group keeps its marker, and the NAME of a NAME=value.
+_CONTENT = re.compile(
+    r"^([ +-](?:(?:export )?[\w.-]{1,64} ?= ?(?=[^=\s]))?|@@ [^@]* @@ ).*\S.*", re.MULTILINE
+)
 _CUT = "[Cut here. `git diff` has the rest of this file.]\n"
 
 
@@ -29,6 +36,18 @@ def shorten_diff(diff: str, characters: int) -> str:
             texts[at] = text[:end] + _CUT
         characters -= len(texts[at])
     return "".join(texts)
+
+
+def redact_diff(diff: str) -> str:
+    """The diff with its credentials masked. In a file such as `.env`, that is every value."""
+    return redact("".join(map(_without_secrets, split_diff(diff))))
+
+
+def _without_secrets(part: FileDiff) -> str:
+    if not is_secret_file(part.path.strip('"')):
+        return part.text
+    header = _header(part.text)
+    return header + _CONTENT.sub(rf"\1{MASK}", part.text[len(header) :])
 
 
 def _header(text: str) -> str:

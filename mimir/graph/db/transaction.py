@@ -124,7 +124,7 @@ class Transaction(Graph):
         self._events = list(events)
 
     def positions(self, wanted: Sequence[int]) -> list[int]:
-        """ProjectPaths in the order of creation. An empty project keeps those of an export."""
+        """Places in the order of creation. An empty project keeps those of an export."""
         last = self.counters["lastPosition"]
         if not (self.was_empty and all(wanted) and len(set(wanted)) == len(wanted)):
             wanted = range(last + 1, last + 1 + len(wanted))

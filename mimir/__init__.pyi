@@ -5,6 +5,7 @@ from .client.clients import Client as Client
 from .client.code.indexer import Indexer as Indexer
 from .client.code.scan import ScanReport as ScanReport
 from .client.contexts.manager import ContextManager as ContextManager
+from .client.history.blame import blame as blame
 from .client.memory.recall import Recall as Recall
 from .core.access.keys import IssuedKey as IssuedKey
 from .core.access.keys import Key as Key
@@ -22,6 +23,10 @@ from .core.base.settings import Settings as Settings
 from .core.briefings.briefing import Briefing as Briefing
 from .core.briefings.ranking.suggestion import Suggestion as Suggestion
 from .core.briefings.read_request import ReadRequest as ReadRequest
+from .core.code.impact import Caller as Caller
+from .core.code.impact import Impact as Impact
+from .core.code.impact import ImpactRequest as ImpactRequest
+from .core.code.index import Checkout as Checkout
 from .core.code.index import IndexEntry as IndexEntry
 from .core.code.index import Patterns as Patterns
 from .core.code.index import Skipped as Skipped
@@ -59,6 +64,10 @@ from .core.conversations.stored import Usage as Usage
 from .core.conversations.window import ContextWindow as ContextWindow
 from .core.conversations.window import CutStore as CutStore
 from .core.conversations.window import window_shares as window_shares
+from .core.history.blame import Blame as Blame
+from .core.history.blame import Provenance as Provenance
+from .core.history.commits import CommitUpload as CommitUpload
+from .core.history.commits import Submitted as Submitted
 from .core.memory.recall import Turn as Turn
 from .core.memory.records import Memory as Memory
 from .core.memory.records import MemoryKind as MemoryKind
@@ -75,6 +84,7 @@ from .core.work.notes import NewNote as NewNote
 from .core.work.notes import Note as Note
 from .core.work.notes import NoteKind as NoteKind
 from .core.work.notes import NotePatch as NotePatch
+from .core.work.schedule import Schedule as Schedule
 from .core.work.search import SearchHit as SearchHit
 from .core.work.subgraphs import Link as Link
 from .core.work.subgraphs import LinkType as LinkType

@@ -4,7 +4,7 @@ OPTIONAL MATCH (p:MimirProject {id: $project})
 RETURN {
   root: w.root, checkout: w.checkout, include: w.include, exclude: w.exclude, skipped: w.skipped,
   fileCount: w.fileCount, lineCount: w.lineCount, symbolCount: w.symbolCount, complete: w.complete,
-  indexedAt: toString(w.indexedAt),
+  indexedAt: toString(w.indexedAt), commit: CASE WHEN w.complete THEN w.commit END,
   privateFiles: p.privateFiles,
   privateDigests: COLLECT {
     MATCH (n:MimirNote {project: $project}) WHERE n.id IS NOT NULL AND n.privateDigest IS NOT NULL

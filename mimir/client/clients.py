@@ -6,6 +6,7 @@ from mimir.client.code.operations import IndexOperations
 from mimir.client.compositions import CompositionOperations
 from mimir.client.contexts.operations import ContextOperations
 from mimir.client.conversations import ConversationOperations
+from mimir.client.history.operations import HistoryOperations
 from mimir.client.memory.operations import MemoryOperations
 from mimir.client.transport.senders import AsyncSender, Sender
 from mimir.client.work.files import FileOperations
@@ -22,6 +23,7 @@ class _Operations(
     ContextOperations,
     ConversationOperations,
     FileOperations,
+    HistoryOperations,
     IndexOperations,
     MemoryOperations,
     NoteOperations,

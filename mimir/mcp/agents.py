@@ -9,11 +9,13 @@ from mimir.client.access.agent_key import AgentKey
 from mimir.client.access.repositories import check_repository
 from mimir.client.clients import AsyncClient, Client
 from mimir.client.code.indexer import Indexer
+from mimir.client.history.blame import commit_of
 from mimir.client.work.lease_renewal import keep_renewing
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import PLANNERS, AgentType, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
+from mimir.core.history.commits import Commit
 from mimir.core.work.workflow import Lease
 
 _KEY_SPARE_SECONDS = 600  # for the call that is under way when the key is due for renewal
@@ -37,6 +39,11 @@ class Agent:
 
     async def refresh(self) -> None:
         """Called before code is shown."""
+
+    async def commit_of(self, path: str, line: int) -> Commit | None:
+        raise Refused(
+            "The server has no checkout: run `git blame` yourself, and give its commit.", field="path"
+        )
 
     def hold(self, lease: Lease) -> str:
         """Take note of a new lease, and say what the agent must do to keep it."""
@@ -70,6 +77,9 @@ class LocalAgent(Agent):
             await asyncio.to_thread(self._indexer.refresh)
         except MimirError as error:  # code that is a little old is better than no briefing
             log.warning("The index was not refreshed: %s", error)
+
+    async def commit_of(self, path: str, line: int) -> Commit | None:
+        return await asyncio.to_thread(commit_of, path, line)
 
     def hold(self, lease: Lease) -> str:
         keeping = asyncio.create_task(self._keep(lease))

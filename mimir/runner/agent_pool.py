@@ -151,6 +151,8 @@ class AgentPool:
         if suspects := self.breaker.suspects:
             ready = await agent.client.ready_tasks(stage=self.stage, role=self.speciality)
             ids += sorted((task.id for task in ready.items), key=lambda id: suspects[id])
+        elif self.stage is Stage.WORK:
+            ids += await agent.client.preferred_tasks(role=self.speciality)
         for id in [*ids, None]:
             try:
                 return await agent.client.task_claim(

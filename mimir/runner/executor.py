@@ -86,8 +86,9 @@ class Executor:
 
     async def brief(self, job: Job, *instructions: str) -> Prompt:
         try:
-            async with self.index.current():
-                briefing = await job.client.task_briefing(job.lease.task_id, budget=self.settings.budget)
+            briefing = await self.index.read(
+                lambda: job.client.task_briefing(job.lease.task_id, budget=self.settings.budget)
+            )
         except Refused as refusal:
             if refusal.code is Code.TOO_LARGE:
                 raise NeedsUser(f"{refusal} Shorten it, or raise --budget.") from None

@@ -1,16 +1,24 @@
 """Keeps the code that briefings show up to date: the project's root, or with worktrees the target branch."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+import random
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from mimir.client.clients import Client
 from mimir.client.code.indexer import Indexer
+from mimir.client.code.scan import ScanReport
 from mimir.core.base.errors import MimirError, Refused, Unavailable
 from mimir.core.base.settings import Settings
 from mimir.runner.git.target import Target
 from mimir.runner.git.worktrees import Worktree, Worktrees
 from mimir.runner.waiting import locked, run_shielded
+
+T = TypeVar("T")
+
+_TRIES = 5
 
 
 class Index:
@@ -18,21 +26,13 @@ class Index:
         self._client = Client(settings=connection)
         self._indexer = Indexer(self._client)
 
-    @asynccontextmanager
-    async def current(self) -> AsyncIterator[None]:
-        """The index is up to date inside this block."""
-        while True:
-            with suppress(Unavailable):
-                await run_shielded(self._refresh)
-                break
-            await asyncio.sleep(1)
-        yield
+    async def read(self, reader: Callable[[], Awaitable[T]]) -> T:
+        """Bring the index up to date, and read from it."""
+        await _patiently(self._indexer.refresh)
+        return await reader()
 
     async def aclose(self) -> None:
         self._client.close()
-
-    def _refresh(self) -> None:
-        self._indexer.refresh()
 
 
 class BranchIndex(Index):
@@ -47,10 +47,19 @@ class BranchIndex(Index):
         self._warn = warn
         self._following = True
 
-    @asynccontextmanager
-    async def current(self) -> AsyncIterator[None]:
-        async with locked(self._checkout.lock), super().current():
-            yield
+    async def read(self, reader: Callable[[], Awaitable[T]]) -> T:
+        """A scan from elsewhere may come between. The index then holds another commit, and this starts again."""
+        async with locked(self._checkout.lock):
+            for tries in range(1, _TRIES + 1):
+                scan = await _patiently(self._scan)
+                result = await reader()
+                if scan is None or await _patiently(partial(self._still_holds, scan)):
+                    return result
+                await asyncio.sleep(random.uniform(0, tries))
+        self._warn(
+            f"Another program keeps scanning the index, so a briefing may not show {self._target.name}."
+        )
+        return result
 
     async def aclose(self) -> None:
         """The index goes back to the user's own checkout."""
@@ -61,22 +70,35 @@ class BranchIndex(Index):
                     await run_shielded(self._indexer.follow, None)
         await super().aclose()
 
-    def _refresh(self) -> None:
+    def _still_holds(self, scan: ScanReport) -> bool:
+        now = self._client.whitelist()
+        return now.indexed_at == scan.indexed_at and now.commit == self._checkout.git.commit("HEAD")
+
+    def _scan(self) -> ScanReport | None:
         if not self._following:
-            return
+            return None
         try:
             if self._client.whitelist().root:
                 self._check_out(self._target.tip())
-                if self._indexer.follow(self._checkout.path):
-                    return
+                if scan := self._indexer.follow(self._checkout.path):
+                    return scan
             reason = "`mimir index .` has not been run here."
         except Refused as refusal:
             reason = str(refusal)
         self._following = False
         self._warn(f"Briefings will not show the code on {self._target.name}: {reason}")
+        return None
 
     def _check_out(self, commit: str) -> None:
         checkout = self._checkout
         if checkout.git.attempt("reset", "--quiet", "--hard", commit) is None:
             checkout.clear()
             checkout.add(commit)
+
+
+async def _patiently(call: Callable[[], T]) -> T:
+    """Wait for a server that is away."""
+    while True:
+        with suppress(Unavailable):
+            return await run_shielded(call)
+        await asyncio.sleep(1)

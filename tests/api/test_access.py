@@ -9,9 +9,11 @@ from graphql import GraphQLEnumType, GraphQLInputObjectType, GraphQLList, get_nu
 from mimir import (
     Change,
     Client,
+    CommitUpload,
     NewNote,
     NewSubgraph,
     NewTask,
+    NodeKind,
     NodeRef,
     ProjectPatch,
     Refused,
@@ -32,15 +34,19 @@ FROM_WORKER = [
     "hiddenquestion",
     "hiddenanswer",
     "hiddendiff",
+    "hiddencommit",
+    "hiddenpass",
+    "hiddensymbol",
 ]
 FROM_BOTH += ["hiddenmemory", "hiddenmessage", "hiddencheckpoint", "hiddencut"]
 FROM_BOTH += ["hiddenpreset", "hiddenslice", "hiddenremark", "hiddenfile"]
 DENIED = {"worker": FROM_BOTH + FROM_WORKER, "qc": FROM_BOTH}
 # What the walk gives any string argument: every id, and words that lie beside hidden text.
-STRINGS = ["reviewed", "waiting", "asked", "open", "n", "s", "a.py", "beside"]
+STRINGS = ["reviewed", "waiting", "asked", "open", "n", "s", "a.py", "beside", "b", "merged"]
 # Inputs whose optional fields say what is asked for.
 CHOICES = {
     "OwnerInput": [{"kind": kind, "id": id} for kind in OwnerKind for id in ("n", "open")],
+    "ImpactRequestInput": [{field: id} for field in ("path", "symbol", "taskId", "diff") for id in STRINGS],
     "ReadRequestInput": [{field: id} for field in ("path", "note", "symbol") for id in STRINGS]
     + [{"task": id, "part": part} for id in STRINGS[:4] for part in TaskPart],
 }
@@ -56,12 +62,20 @@ def fill(connect, project):
         links = {"notes": ["n"], "subgraphs": ["s"], "files": [f"{id}.py"]}
         admin.task_create(NewTask(id=id, title="beside", metadata={"x": "hiddenmetadata"}, **hidden, **links))
         admin.task_update(id, TaskPatch(requirements="current"))
-    change = Change(base="a", head="b", diff="hiddendiff")
+    diff = "diff --git a/hiddensymbol.py b/hiddensymbol.py\n@@ -0,0 +1 @@\n+hiddendiff\n"
+    change = Change(base="a", head="b", diff=diff)
     for id in STRINGS[:3]:
         builder.task_submit(id, builder.task_claim(id).token, "beside hiddenoutput", change)
     checker.task_review(
         "reviewed", checker.task_claim("reviewed").token, Verdict(passed=False, feedback="Again")
     )
+    admin.history_upload([CommitUpload(id="b", message="beside hiddencommit")], head="b")
+    admin.task_create(NewTask(id="merged", title="beside", notes=["n"], subgraphs=["s"]))
+    builder.task_submit("merged", builder.task_claim("merged").token, "Done", Change(base="a", head="merged"))
+    checker.task_review(
+        "merged", checker.task_claim("merged").token, Verdict(passed=True, feedback="beside hiddenpass")
+    )
+    checker.task_merge("merged", checker.task_claim("merged", stage="merge").token, commit="merged")
     checker.task_ask("asked", checker.task_claim("asked").token, "beside hiddenquestion")
     admin.task_retry("asked", "beside hiddenanswer")
     admin.task_cancel("open", "hiddenremark")
@@ -109,7 +123,8 @@ def combinations(arguments, depth=0):
         name: it for name, it in arguments.items() if not is_non_null_type(it.type) and name != "after"
     }
     extras = [{name: value} for name, it in optional.items() for value in samples(it.type, depth)]
-    return bases + [base | extra for base, extra in itertools.product(bases[:2], extras)]
+    beside = [base for base in bases if "beside" in base.values() and "text" in base]
+    return bases + [base | extra for base, extra in itertools.product(bases[:2] + beside, extras)]
 
 
 @pytest.mark.parametrize("role", DENIED)
@@ -129,6 +144,8 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
     assert [(name, word) for name, text in replies.items() for word in DENIED[role] if word in text] == []
     assert [name for name, text in replies.items() if "INTERNAL" in text] == []
     assert "current" in replies["taskContext"]
+    seen = [("hiddenpass", "provenance"), ("hiddensymbol", "impact"), ("hiddencommit", "search")]
+    assert [word in replies[name] for word, name in seen] == [role == "qc"] * 3
     assert ("hiddencriteria" in replies["task"]) == (role == "qc")
     assert ["hiddendiff" in replies[name] for name in ("taskBriefing", "read")] == [role == "qc"] * 2
 
@@ -137,7 +154,10 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
 def test_search_does_not_match_hidden_words(role, connect, project):
     fill(connect, project)
     client = connect(role)
-    assert [word for word in DENIED[role] if client.search(word).items] == []
+    hidden = " ".join(
+        word for word in DENIED[role] if word != "hiddensymbol"
+    )  # a rejection's paths are shown
+    assert [kind for kind in (None, *NodeKind) if client.search(hidden, kind=kind).items] == []
     assert connect().search("hiddenresearch hiddencriteria").items
 
 

@@ -2,12 +2,14 @@
 
 import pytest
 
+from mimir import Indexer
 from mimir.core.access.roles import AgentType
 from mimir.core.base.resources import folder
 from mimir.core.contexts.scopes import VIEWS
 from mimir.core.work.workflow import Verdict
 from mimir.local.neo4j.browser import SavedQuery, cypher
 from tests.local.snapshot import PLAN, work
+from tests.support.repositories import Repository
 
 ODD = 'a"b\\u0022$project é😀'
 
@@ -35,7 +37,8 @@ def rows(bolt, project):
 
 
 def test_the_command_prints_each_file_with_the_project_filled_in(cli, bolt):
-    assert {path.stem for path in (folder("cypher") / "browser").glob("*.cypher")} == set(SavedQuery)
+    files = (folder("cypher") / "browser").glob("*.cypher")
+    assert {path.stem.upper() for path in files} == set(SavedQuery.__members__)
     found = bolt(cli("browser", "tasks", "--cypher").stdout).records
     links = {(row["task"]["id"], row["link"].type, row["other"]["title"]) for row in found if row["other"]}
     assert len({row["task"]["id"] for row in found}) == 12
@@ -49,6 +52,41 @@ def test_the_command_prints_each_file_with_the_project_filled_in(cli, bolt):
 def test_blockers(rows):
     found = [(row["task"], row["blocker"]) for row in rows("blockers")]
     assert found == [("total", "parse"), ("print", "total"), (ODD, "total")]
+
+
+def test_the_critical_path_is_that_of_the_schedule(rows, admin):
+    assert [row["id"] for row in rows("critical-path")] == admin.schedule().critical_path
+    assert admin.schedule().critical_path == ["parse", "total", ODD, "print"]
+
+
+def test_blame_impact_and_hot_spots(cli, bolt, tmp_path, pm, worker, qc, add):
+    def rows(*arguments):
+        return bolt(cli("browser", *arguments, "--cypher").stdout).records
+
+    repository = Repository(tmp_path)
+    code = "def low():\n    return 1\n\n\ndef high():\n    return low()\n"
+    first = repository.commit(
+        "Start", {"a.py": code, "b.py": "from a import high\n\n\ndef top():\n    high()\n"}
+    )
+    add("fix")
+    for number, passed in enumerate([False, False, True], 2):
+        change = repository.change("Fix", {"a.py": code.replace("1", str(number)), f"try{number}.py": ""})
+        worker.task_submit("fix", worker.task_claim("fix").token, "Done", change)
+        qc.task_review("fix", qc.task_claim("fix").token, Verdict(passed=passed))
+    qc.task_merge("fix", qc.task_claim("fix", stage="merge").token, commit=change.head)
+    Indexer(pm).index(tmp_path)
+
+    assert {(row["id"], row["taskId"]) for row in rows("blame", "--path", "a.py")} == {
+        (change.head, "fix"),
+        (first, None),
+    }
+    assert [row["subject"] for row in rows("blame", "--path", "a.py", "--symbol", "low")] == ["Fix"]
+    found = rows("impact", "--path", "a.py", "--symbol", "low")
+    assert [row.values("file", "name", "depth") for row in found] == [["a.py", "high", 1], ["b.py", "top", 2]]
+    hot = [row.values("file", "rejections", "tasks") for row in rows("hot-spots")]
+    assert hot[0] == ["a.py", 2, ["fix"]]
+    assert {row[0] for row in hot if row[2] == ["fix"]} == {"a.py", "try2.py", "try3.py"}
+    assert "give --path" in cli("browser", "impact", "--cypher", status=2).stderr
 
 
 @pytest.mark.parametrize("task", [None, "parse", ODD])

@@ -22,6 +22,7 @@ from mimir.core.text.tokens import count_tokens
 from mimir.mcp.prompts import PROMPTS
 from mimir.testing.server import ADMIN_KEY
 from tests.support.chats import rounds, say
+from tests.support.repositories import Repository
 
 CAPS = {"worker": 1500, "qc": 1500, "pm": 3500}
 
@@ -135,6 +136,21 @@ def test_memories_checkpoints_and_cuts_outlast_an_agent(http, worker, add):
     assert resumed[0]["content"].endswith("- Its tests")
     reference = re.search(r"cut-\w+", agent.conversation(action="resume", id="c"))[0]
     assert agent.conversation(action="fetch", id=reference).startswith("r0 0 of the output")
+
+
+def test_an_agent_asks_what_a_change_reaches_and_why_a_line_is_there(http, stdio, pm, add, tmp_path):
+    add("a", requirements="Count in cents")
+    code = "def low():\n    return 1\n\n\ndef high():\n    return low()\n"
+    head = Repository(tmp_path).commit("Start\n\nMimir-Task: a", {"a.py": code})
+    Indexer(pm).index(tmp_path)
+    with stdio() as worker:
+        assert "a.py: high 5-6" in worker.impact(symbol="low")
+        assert worker.blame(path="a.py", line=2).endswith("Task a: Task a\nRequirements:\n  Count in cents")
+        assert worker.search(text="high", kind="code") == "a.py:5-6 high\n5\tdef high():\n6\t    return low()"
+    remote = http("pm")
+    assert "run `git blame` yourself" in remote.blame(path="a.py", line=2, fails=True)
+    assert remote.blame(commit=head[:10]).startswith("Task a")
+    assert remote.schedule().startswith("Critical path (1): a")
 
 
 @pytest.mark.parametrize("role", CAPS)

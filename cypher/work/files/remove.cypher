@@ -1,8 +1,8 @@
 // Deletes the files at $paths, and keeps the project's total of paths.
-// With $unusedOnly, a file stays if it was added by hand or has any link.
+// With $unusedOnly, a file stays if it was added by hand or has any link. A commit's is none: it keeps the path itself.
 UNWIND $paths AS path
 MATCH (f:MimirFile {project: $project, path: path}) USING INDEX SEEK f:MimirFile(project, path)
-WHERE NOT $unusedOnly OR NOT (f.kept OR EXISTS { (f)--() })
+WHERE NOT $unusedOnly OR NOT (f.kept OR EXISTS { (f)-[:!CHANGED]-() })
 WITH f, f.idSize AS size
 DETACH DELETE f
 WITH count(*) AS removed, sum(size[0]) AS bytes, sum(size[1]) AS tokens

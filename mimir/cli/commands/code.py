@@ -1,4 +1,4 @@
-"""`mimir index` and `mimir suggest`."""
+"""`mimir index`, `mimir impact` and `mimir suggest`."""
 
 import sys
 from collections import Counter
@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mimir.cli.support import session
-from mimir.cli.support.options import TaskId, fetch, print_page
+from mimir.cli.support.options import TaskId, fetch, in_project, print_page
 from mimir.cli.support.output import AsJson, print_json, print_table, report, say
+from mimir.core.base import limits
 from mimir.core.base.errors import Refused
+from mimir.core.code.impact import DEFAULT_DEPTH, ImpactRequest, impact_text
 from mimir.core.code.index import Patterns, Whitelist
+from mimir.core.text.decoding import read_text
 
 if TYPE_CHECKING:
     from mimir.client.code.scan import Progress, ScanReport
@@ -69,6 +72,34 @@ def index(
                 report(scanned, describe_scan(scanned), as_json)
                 sys.stdout.flush()
     return None
+
+
+def impact(
+    path: Annotated[str | None, typer.Argument(metavar="PATH")] = None,
+    symbol: Annotated[str | None, typer.Option(metavar="NAME", help="Only this definition.")] = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="ID", help="A task's change, or else its files.")
+    ] = None,
+    diff: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A git diff; - for standard input.")
+    ] = None,
+    depth: Annotated[
+        int, typer.Option(min=1, max=limits.IMPACT_DEPTH, help="Follow callers this far.")
+    ] = DEFAULT_DEPTH,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a change will reach: its callers, the tests that reach it, and the open tasks in their files.
+
+    Example: `mimir impact src/cart.py --symbol Cart.total`, or `git diff | mimir impact --diff -`
+    """
+    subject = {
+        "path": path and in_project(path),
+        "symbol": symbol,
+        "task_id": task,
+        "diff": diff and read_text(diff),
+    }
+    found = session.client().impact(ImpactRequest.parse({**subject, "depth": depth}))
+    report(found, impact_text(found), as_json)
 
 
 def suggest(
@@ -143,6 +174,8 @@ def describe_scan(scan: "ScanReport") -> str:
     counts = ", ".join(f"{len(paths):,} {name}" for name, paths in changes.items() if paths)
     size = f"{_many(scan.file_count, 'file')} and {_many(scan.symbol_count, 'symbol')}"
     lines = [f"Indexed {size} in {scan.folder}: {counts or 'nothing changed'}."]
+    if scan.commit_count:
+        lines.append(f"The history holds {_many(scan.commit_count, 'commit')}.")
     if reasons := Counter(each.reason.replace("_", " ") for each in scan.skipped):
         why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
         lines.append(f"Skipped {why}: `mimir index --skipped` lists them.")

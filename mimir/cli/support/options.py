@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,6 +11,7 @@ import typer
 from mimir.cli.support.output import print_json, print_table, say
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Page
+from mimir.core.base.settings import nearest_file
 from mimir.core.contexts.scopes import agent_type_named
 from mimir.core.text.decoding import read_text
 
@@ -30,6 +32,14 @@ def given(**values: Any) -> dict[str, Any]:
     return {
         name: None if value in ("", [""]) else value for name, value in values.items() if value is not None
     }
+
+
+def in_project(path: str) -> str:
+    """A file that is named from a subfolder or by its absolute path, as the project knows it."""
+    with suppress(OSError, ValueError):  # such as a path outside the project
+        if (settings := nearest_file()) and (Path(path).is_absolute() or Path(path).is_file()):
+            return Path(path).resolve().relative_to(settings.parent).as_posix()
+    return path
 
 
 def roles_named(names: list[str] | None) -> list[str] | None:

@@ -2,19 +2,25 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mimir.client.code.scan import Progress, Scan, ScanReport
 from mimir.client.code.settings import IndexSettings
 from mimir.client.code.stamps import Stamps
+from mimir.client.history.scan import HistoryScan
+from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
-from mimir.local.repository.git import Git
+from mimir.local.repository.git import Git, GitError
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client
     from mimir.local.process import Presence
+
+_RECENT_COMMITS = 50
+_RECENT_SUBMISSIONS = 5
 
 
 class Indexer:
@@ -28,15 +34,20 @@ class Indexer:
         self._following: Presence | None = None
 
     def index(self, root: Path | str | None = None, patterns: Patterns | None = None) -> ScanReport:
-        """Scan, after making `root` the project's root and `patterns` its patterns, if they are given."""
+        """Scan the files and then the history, after setting the project's root and patterns if they are given."""
         with self._turn:
             before = whitelist = self._client.whitelist()
             folder = _existing(Path(root)) if root else self._required(before)
             self._stamps(folder, before).begin()
             changes = ({"root": str(folder), "checkout": None} if root else {}) | dict(patterns or {})
+            excluded: set[str] = set()
             if any(getattr(before, name) != value for name, value in changes.items()):
+                indexed = self._client.index_digests()
                 whitelist = self._client.whitelist_update(WhitelistPatch.parse(changes))
-            return self._scan(folder, whitelist, follow_renames=whitelist.root == before.root)
+                excluded = indexed.keys() - whitelist.taken(indexed)
+            report = self._scan(folder, whitelist, follow_renames=whitelist.root == before.root, deep=True)
+            report.removed = sorted({*report.removed, *excluded})
+            return report
 
     def refresh(self, *, dry_run: bool = False) -> ScanReport | None:
         """Send what has changed. With no root on this machine, or a key that may not index, do nothing."""
@@ -78,14 +89,32 @@ class Indexer:
             folder, stop_event=stop, rust_timeout=10_000, yield_on_timeout=True, ignore_permission_denied=True
         )
         for _ in changes:
-            if (report := self.index()).differences:
+            if (report := self.refresh()) and report.differences:
                 yield report
 
     def _scan(
-        self, folder: Path, whitelist: Whitelist, *, follow_renames: bool = True, dry_run: bool = False
+        self,
+        folder: Path,
+        whitelist: Whitelist,
+        *,
+        follow_renames: bool = True,
+        dry_run: bool = False,
+        deep: bool = False,
     ) -> ScanReport:
+        """Unless it is `deep`, a briefing may be waiting, so it reads only the last few commits."""
+        git = Git(folder)
+        head = git.commit("HEAD")
         scan = Scan(self._client, folder, self._stamps(folder, whitelist), self._settings, dry_run=dry_run)
-        return scan.run(whitelist, self._progress, follow_renames=follow_renames)
+        report = scan.run(whitelist, head, self._progress, follow_renames=follow_renames)
+        if head and not dry_run:
+            history = HistoryScan(self._client, git, self._settings)
+            history.read_submissions(limits.PAGE_SIZE if deep else _RECENT_SUBMISSIONS)
+            with suppress(GitError):  # a history that git cannot read is as good as none
+                if deep:
+                    report.commit_count = history.read_all(head)
+                elif head != whitelist.commit:
+                    history.catch_up(head, _RECENT_COMMITS)
+        return report
 
     def _folder(self, whitelist: Whitelist) -> Path | None:
         checkout = whitelist.checkout if whitelist.checkout and self._is_followed(whitelist) else None

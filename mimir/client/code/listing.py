@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec, PathSpec
+from pathspec import GitIgnoreSpec
 
 from mimir.core.base.errors import Refused
 from mimir.core.code.index import Patterns
@@ -18,11 +18,7 @@ _NEVER = {".git", ".hg", ".svn", "node_modules", "__pycache__", ".mypy_cache", "
 
 def whitelisted(folder: Path, patterns: Patterns) -> list[str]:
     """The paths that the patterns take, relative to the folder and in order."""
-    include = PathSpec.from_lines("gitignore", patterns.include)
-    exclude = PathSpec.from_lines("gitignore", patterns.exclude)
-    paths = sorted(set(_unignored(folder)))
-    paths = list(filter(include.match_file, paths)) if patterns.include else paths
-    return [path for path in paths if not exclude.match_file(path)] if patterns.exclude else paths
+    return patterns.taken(sorted(set(_unignored(folder))))
 
 
 def _unignored(folder: Path) -> Iterator[str]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
 from mimir.core.briefings.ranking.suggestion import Suggestion
-from mimir.core.code.index import IndexEntry, Skipped, Upload, Whitelist, WhitelistPatch
+from mimir.core.code.impact import Impact, ImpactRequest
+from mimir.core.code.index import Checkout, IndexEntry, Skipped, Upload, Whitelist, WhitelistPatch
 
 
 class IndexOperations:
@@ -40,8 +41,14 @@ class IndexOperations:
         return Call("indexRemove", int, paths=paths)
 
     @operation
-    def index_finish(self, skipped: Sequence[Skipped] = ()) -> Call[Whitelist]:
-        return Call("indexFinish", Whitelist, skipped=skipped)
+    def index_finish(
+        self, skipped: Sequence[Skipped] = (), checkout: Checkout | None = None
+    ) -> Call[Whitelist]:
+        return Call("indexFinish", Whitelist, skipped=skipped, checkout=checkout)
+
+    @operation
+    def impact(self, request: ImpactRequest) -> Call[Impact]:
+        return Call("impact", Impact, request=request)
 
     @operation
     def task_suggestions(self, task_id: str, *, first: int | None = None) -> Call[list[Suggestion]]:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,16 @@ from mimir.client.code.settings import IndexSettings
 from mimir.client.code.stamps import Stamps
 from mimir.core.base import limits
 from mimir.core.base.record import Record
-from mimir.core.code.index import Skipped, SkipReason, Upload, Whitelist, digest, private_paths
+from mimir.core.code.index import (
+    Checkout,
+    Skipped,
+    SkipReason,
+    Upload,
+    Whitelist,
+    digest,
+    digest_of_files,
+    private_paths,
+)
 from mimir.core.code.parsing import parse_plain
 
 if TYPE_CHECKING:
@@ -44,6 +54,9 @@ class ScanReport(Record):
     unparsed: list[str] = Field([], description="Indexed as plain text, as their parser gave no answer.")
     file_count: int = 0
     symbol_count: int = 0
+    commit_count: int = Field(0, description="Of the repository's history, if the scan read that.")
+    commit: str | None = Field(None, description="The one that the index then held.")
+    indexed_at: datetime | None = None
 
     @property
     def differences(self) -> int:
@@ -58,12 +71,14 @@ class Scan:
         self._dry_run = dry_run
         self._known = client.index_digests()
         self._report = ScanReport(folder=str(folder))
-        self._present: set[str] = set()
+        self._present: dict[str, str] = {}  # the digest of each file that the index is to hold
         self._old_paths: dict[str, str] = {}
         self._parsers: queue.LifoQueue[Parser] = queue.LifoQueue()
         self._stopping = threading.Event()
 
-    def run(self, whitelist: Whitelist, progress: Progress | None, *, follow_renames: bool) -> ScanReport:
+    def run(
+        self, whitelist: Whitelist, commit: str | None, progress: Progress | None, *, follow_renames: bool
+    ) -> ScanReport:
         self._stamps.load()
         self._private_paths, self._private_digests = private_paths(whitelist), set(whitelist.private_digests)
         paths = whitelisted(self._folder, whitelist)
@@ -77,9 +92,10 @@ class Scan:
             found.sort()
         report.skipped.sort(key=lambda each: each.path)
         if not self._dry_run:
-            whitelist = self._finish(whitelist)
+            whitelist = self._finish(whitelist, commit)
             self._stamps.save()
         report.file_count, report.symbol_count = len(self._present), whitelist.symbol_count
+        report.commit, report.indexed_at = whitelist.commit, whitelist.indexed_at
         return report
 
     def _unread(self, paths: list[str]) -> Iterator[tuple[str, os.stat_result]]:
@@ -95,7 +111,7 @@ class Scan:
                 if stamp == SkipReason.BINARY:
                     self._skip(path, SkipReason.BINARY)
                 elif stamp and stamp == self._known.get(path):
-                    self._present.add(path)
+                    self._present[path] = stamp
                 else:
                     yield path, status
 
@@ -144,7 +160,7 @@ class Scan:
         if self._private_digests and digest(text.rstrip("\n") + "\n") in self._private_digests:
             self._skip(path, SkipReason.PRIVATE)
             return None
-        self._present.add(path)
+        self._present[path] = sha256
         if sha256 == self._known.get(path):
             return None
         if moved_from := self._old_paths.get(path):
@@ -161,14 +177,19 @@ class Scan:
     def _skip(self, path: str, reason: SkipReason) -> None:
         self._report.skipped.append(Skipped(path=os.fsencode(path).decode(errors="replace"), reason=reason))
 
-    def _finish(self, whitelist: Whitelist) -> Whitelist:
+    def _finish(self, whitelist: Whitelist, commit: str | None) -> Whitelist:
         report = self._report
         gone = [*report.removed, *report.renamed]
         for at in range(0, len(gone), _BATCH_FILES):
             self._client.index_remove(gone[at : at + _BATCH_FILES])
         skipped = report.skipped[: limits.SKIPPED_FILES]
-        if report.differences or skipped != whitelist.skipped or not whitelist.complete:
-            return self._client.index_finish(skipped)
+        if (
+            report.differences
+            or not whitelist.complete
+            or (skipped, commit) != (whitelist.skipped, whitelist.commit)
+        ):
+            checkout = Checkout(commit=commit, digest=digest_of_files(self._present)) if commit else None
+            return self._client.index_finish(skipped, checkout)
         return whitelist
 
 

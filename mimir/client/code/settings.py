@@ -12,4 +12,7 @@ class IndexSettings(Section):
     max_file_bytes: int = Field(
         limits.MB, ge=1, le=limits.INDEXED_FILE_BYTES, description="A larger file is skipped."
     )
+    history_depth: int = Field(
+        1_000, ge=0, le=limits.HISTORY_COMMITS, description="How many of the latest commits are read."
+    )
     parse_seconds: float = Field(20, gt=0, description="A file that takes longer is indexed as plain text.")

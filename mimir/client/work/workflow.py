@@ -3,6 +3,7 @@
 from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
 from mimir.core.work.events import Feed
+from mimir.core.work.schedule import Schedule
 from mimir.core.work.tasks import ErrorContext, Stage, Task
 from mimir.core.work.workflow import Attempt, Blocker, Change, Lease, Progress, Standing, Verdict
 
@@ -18,6 +19,14 @@ class WorkflowOperations:
         after: str | None = None,
     ) -> Call[Page[Task]]:
         return Call("readyTasks", Page[Task], stage=stage, role=role, first=first, after=after)
+
+    @operation
+    def preferred_tasks(self, *, role: str | None = None, first: int | None = None) -> Call[list[str]]:
+        return Call("preferredTasks", list[str], role=role, first=first)
+
+    @operation
+    def schedule(self) -> Call[Schedule]:
+        return Call("schedule", Schedule)
 
     @operation
     def task_blockers(self, id: str) -> Call[list[Blocker]]:

@@ -1,6 +1,7 @@
 """The index: the whitelist that chooses its files, and what is known of each."""
 
 import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, FilePath, Record, distinct, is_inside
+from mimir.core.base.record import Choice, FilePath, Id, Record, distinct, is_inside
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
@@ -43,6 +44,14 @@ class Patterns(Record):
 
     include: Wildcards = Field([], description="Only files that match. With none, every file.")
     exclude: Wildcards = Field([], description="No file that matches, unless a later `!` line takes it back.")
+
+    def taken(self, paths: Iterable[str]) -> list[str]:
+        """Those of the paths that the patterns take."""
+        from pathspec import PathSpec
+
+        include, exclude = (PathSpec.from_lines("gitignore", it) for it in (self.include, self.exclude))
+        paths = filter(include.match_file, paths) if self.include else paths
+        return [path for path in paths if not (self.exclude and exclude.match_file(path))]
 
     def adding(self, pattern: str) -> "Patterns":
         exclude = self._exclude_without(pattern)
@@ -96,17 +105,37 @@ class Whitelist(Patterns):
     skipped: list[Skipped] = Field([], description=f"The first {limits.SKIPPED_FILES:,}, by path.")
     indexed_at: datetime | None = Field(None, description="When a scan last changed anything.")
     complete: bool = Field(True, description="False while a scan is under way, or if one was cut short.")
+    commit: str | None = Field(
+        None, description="The one that was checked out. None outside git, or if two scans were mixed."
+    )
+
+
+def below_root(path: str, whitelist: Whitelist) -> list[str]:
+    """What a path may be relative to the root, if it is named from the root or from a folder above it."""
+    folders = PurePath(whitelist.root or "").parts
+    prefixes = ["".join(f"{name}/" for name in folders[start:]) for start in range(1, len(folders))]
+    return distinct([path.removeprefix(prefix) for prefix in ["", *prefixes]])
 
 
 def private_paths(whitelist: Whitelist) -> set[str]:
-    """The private files, relative to the root. They may be named from a folder above it."""
-    folders = PurePath(whitelist.root or "").parts
-    prefixes = ["".join(f"{name}/" for name in folders[start:]) for start in range(1, len(folders))]
-    return {path.removeprefix(prefix) for path in whitelist.private_files for prefix in ["", *prefixes]}
+    return {inner for path in whitelist.private_files for inner in below_root(path, whitelist)}
+
+
+class Checkout(Record):
+    """What a scan read."""
+
+    commit: Id = Field(description="The one that was checked out.")
+    digest: Id = Field(
+        description="The SHA-256 of a line for each file, in order: its own, a space and its path."
+    )
+
+
+def digest_of_files(digests: Mapping[str, str]) -> str:
+    return digest("".join(f"{digests[path]} {path}\n" for path in sorted(digests)))
 
 
 class WhitelistPatch(Record):
-    """The fields of the whitelist to change. They take effect at the next scan."""
+    """The fields of the whitelist to change."""
 
     include: Wildcards | None = None
     exclude: Wildcards | None = None

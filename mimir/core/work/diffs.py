@@ -11,13 +11,40 @@ _START = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _CONTENT = re.compile(
     r"^([ +-](?:(?:export )?[\w.-]{1,64} ?= ?(?=[^=\s]))?|@@ [^@]* @@ ).*\S.*", re.MULTILINE
 )
+_HUNK = re.compile(
+    r"^@@ -(\d{1,9})(,0\b)?\S* \+(\d{1,9})(,0\b)?\S* @@.*\n((?:[ +\\-].*\n?|\r?\n)*)", re.MULTILINE
+)
 _CUT = "[Cut here. `git diff` has the rest of this file.]\n"
+
+
+class Side(NamedTuple):
+    """What a hunk shows of a file before the change, or after it."""
+
+    start: int
+    lines: list[str]
+    edits: list[float]  # the lines that only this side has; 4.5 where the other has more after line 4
+
+
+class Hunk(NamedTuple):
+    before: Side
+    after: Side
 
 
 class FileDiff(NamedTuple):
     path: str
     how: str  # added, deleted, changed, or renamed from another path
     text: str
+
+    @property
+    def renamed_from(self) -> str | None:
+        return self.how.partition("renamed from ")[2] or None
+
+    def hunks(self) -> list[Hunk]:
+        """A side with no lines is numbered by the line before it."""
+        return [
+            Hunk(_side(int(old) + bool(no_old), "-", body), _side(int(new) + bool(no_new), "+", body))
+            for old, no_old, new, no_new, body in _HUNK.findall(self.text)
+        ]
 
 
 def split_diff(diff: str) -> list[FileDiff]:
@@ -48,6 +75,26 @@ def _without_secrets(part: FileDiff) -> str:
         return part.text
     header = _header(part.text)
     return header + _CONTENT.sub(rf"\1{MASK}", part.text[len(header) :])
+
+
+def _side(start: int, own: str, body: str) -> Side:
+    side, previous = Side(start, [], []), ""
+    for line in body.removesuffix("\n").split("\n"):
+        marker, text, number = line[:1].strip(), line[1:].removesuffix("\r"), start + len(side.lines)
+        if marker in ("", own):
+            side.lines.append(text)
+        if marker == own and text.strip():
+            side.edits.append(number)
+        elif marker in ("+", "-") and text.strip() and previous in ("", "\\", own):
+            # The other side's lines carry on from the line before if they are indented as deep.
+            follows = side.lines and _indent(text) >= _indent(side.lines[-1]) > 0 and side.lines[-1].strip()
+            side.edits.append(number - 1 if follows else number - 0.5)
+        previous = marker
+    return side
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _header(text: str) -> str:

@@ -13,12 +13,28 @@ NodeId = Annotated[str, Field(min_length=1, max_length=limits.PATH_CHARACTERS)]
 
 
 class NodeKind(Choice):
-    """What a node is."""
+    """What a node is. Links and subgraphs take the first four, and only `search` the rest."""
 
     TASK = "task"
     FILE = "file"
     NOTE = "note"
     SUBGRAPH = "subgraph"
+    CODE = "code"
+    ATTEMPT = "attempt"
+    MEMORY = "memory"
+    COMMIT = "commit"
+
+
+LINKED_KINDS = (NodeKind.TASK, NodeKind.FILE, NodeKind.NOTE, NodeKind.SUBGRAPH)
+
+
+def _linked(kind: NodeKind) -> NodeKind:
+    if kind not in LINKED_KINDS:
+        raise ValueError(f"must be one of {', '.join(LINKED_KINDS)}")
+    return kind
+
+
+LinkedKind = Annotated[NodeKind, AfterValidator(_linked)]
 
 
 class LinkType(Choice):
@@ -36,7 +52,7 @@ class NodeRef(Record):
 
     model_config = ConfigDict(frozen=True)
 
-    kind: NodeKind = NodeKind.TASK
+    kind: LinkedKind = NodeKind.TASK
     id: NodeId
 
 
@@ -46,7 +62,7 @@ class Link(Record):
     source: Id
     type: LinkType
     target: NodeId
-    target_kind: NodeKind | None = Field(
+    target_kind: LinkedKind | None = Field(
         None, description="Needed for INFORMED_BY a subgraph, and for INCLUDES anything but a task."
     )
 

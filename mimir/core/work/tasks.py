@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Metadata, Record, Text, Title
+from mimir.core.base.record import Choice, Count, FilePath, FilePaths, Id, Ids, Metadata, Record, Text, Title
 
 
 class Status(Choice):
@@ -146,4 +146,6 @@ class TaskFilter(Record):
     priority: Priority | None = None
     parent: Id | None = None
     worker_role: Id | None = None
-    file: str | None = Field(None, description="A path that the task touches.")
+    file: FilePath | None = Field(
+        None, description="A path that the task names, or that its commits changed."
+    )

@@ -49,6 +49,11 @@ class Verdict(ErrorContext):
     passed: bool
     score: float | None = Field(None, ge=0, le=100)
 
+    @property
+    def text(self) -> str:
+        """All that the reviewer said."""
+        return "\n".join(filter(None, [self.feedback, *self.issues, *self.required_fixes]))
+
     def as_feedback(self) -> ErrorContext:
         feedback = self.feedback or (
             "" if self.issues or self.required_fixes else "Rejected, with no reason given."

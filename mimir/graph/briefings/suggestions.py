@@ -23,6 +23,10 @@ async def rank(graph: Graph, task: Task, tokens: int) -> Ranking:
     """More than `tokens` of suggestions, from the parts of a task that every role sees."""
     text = "\n".join([task.description, task.requirements, feedback_text(task.error_context)])
     query = await asyncio.to_thread(Query, task.title, text, task.files[:MOST_TOUCHED_FILES])
+    return await rank_for(graph, query, tokens)
+
+
+async def rank_for(graph: Graph, query: Query, tokens: int) -> Ranking:
     clauses, scope = query.clauses(), scope_of(graph.project)
     searches = [
         {"search": f"+scope:{scope} +{field}:{term}", "weight": weight, "inText": field == "terms"}

@@ -8,11 +8,13 @@ from mimir.core.base import limits
 from mimir.core.base.record import Page, distinct
 from mimir.core.code.index import (
     FORMAT,
+    Checkout,
     IndexedFile,
     IndexEntry,
     Patterns,
     SymbolLocation,
     Whitelist,
+    digest_of_files,
     private_paths,
 )
 from mimir.core.code.outline import ParsedFile
@@ -48,6 +50,21 @@ async def drop_private(tx: Transaction, digests: Sequence[str] = ()) -> None:
 
 async def update(tx: Transaction, changes: Mapping[str, Any]) -> None:
     await tx.run("code/update", properties=MimirWhitelist.stored(**changes))
+
+
+async def change_whitelist(tx: Transaction, changes: Mapping[str, Any]) -> None:
+    """Files that the new patterns do not take leave the index at once."""
+    await update(tx, changes)
+    if changes.keys() & Patterns.model_fields.keys():
+        indexed = await digests(tx)
+        taken = await asyncio.to_thread((await whitelist(tx)).taken, indexed)
+        await drop(tx, sorted(indexed.keys() - taken))
+
+
+async def record_checkout(tx: Transaction, checkout: Checkout | None) -> None:
+    """The index holds a scan's commit only if it holds just that scan's files. Another's may have come between."""
+    is_whole = checkout and checkout.digest == digest_of_files(await digests(tx))
+    await update(tx, {"commit": checkout.commit if checkout and is_whole else None})
 
 
 async def digests(graph: Graph) -> dict[str, str]:
@@ -109,4 +126,4 @@ async def export(tx: Transaction, plan: Plan) -> None:
 async def restore(tx: Transaction, plan: Plan) -> None:
     """A project's own patterns stay, as they may be keeping files from agents."""
     if plan.whitelist and not ((stored := await whitelist(tx)).include or stored.exclude):
-        await update(tx, dict(plan.whitelist))
+        await change_whitelist(tx, dict(plan.whitelist))

@@ -38,6 +38,7 @@ async def upload(graph: Graph, uploads: Sequence[Upload]) -> None:
                 await _follow(tx, each.moved_from, each.path)
         await files.add(tx, (each.path for each in latest))
         await tx.run("code/put", rows=rows)
+        await tx.run("history/link_files", paths=[each.path for each in latest])
         await index.update(tx, {"complete": False})
 
     await _write(graph, store)

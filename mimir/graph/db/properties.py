@@ -1,7 +1,7 @@
 """Turns records into the properties of their nodes, with the sizes and search terms that go with each text."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -77,14 +77,12 @@ def _of_text(project: str, task: TaskRecord, size_of: Callable[[str], Size | Non
         "requirements": size_of(task.requirements),
         "verificationCriteria": size_of(task.verification_criteria),
     }
+    shown = (task.description, task.requirements, task.verification_criteria * task.share_criteria)
     first_written = task.original_requirements if task.original_requirements != task.requirements else ""
     return {
         **name,
-        **_of_search(project, NodeKind.TASK, frozenset(AgentType), f"{task.id} {task.title}"),
+        **searchable(project, NodeKind.TASK, AgentType, f"{task.id} {task.title}", *shown),
         "node_size": total(name["leaf_size"], *(entry(field, size) for field, size in sizes.items() if size)),
-        "terms": _terms(
-            task.description, task.requirements, task.verification_criteria * task.share_criteria
-        ),
         "review_terms": _terms(task.verification_criteria, first_written),
     }
 
@@ -94,9 +92,8 @@ def of_note(project: str, note: Note) -> Row:
         uid=note.id,
         **{name: getattr(note, name) for name in Note.model_fields.keys() - {"id", "metadata"}},
         **_of_name(NodeKind.NOTE, note.id, note.title),
-        **_of_search(project, NodeKind.NOTE, frozenset({AgentType.PM, *note.shared_with}), note.title),
+        **searchable(project, NodeKind.NOTE, {AgentType.PM, *note.shared_with}, note.title, note.text),
         metadata=compact(note.metadata),
-        terms=_terms(note.text),
         private_digest=digest(redact(note.text).rstrip("\n") + "\n")
         if note.is_private and note.text.strip()
         else None,
@@ -123,8 +120,10 @@ def _of_name(kind: NodeKind, id: str, title: str = "") -> Row:
     }
 
 
-def _of_search(project: str, kind: NodeKind, readers: frozenset[AgentType], title: str) -> Row:
-    return {"audience": _marks(project, kind, readers), "title_terms": _terms(title)}
+def searchable(project: str, kind: NodeKind, readers: Iterable[AgentType], title: str, *texts: str) -> Row:
+    """The properties by which these roles' searches find a node."""
+    marks = _marks(project, kind, frozenset(readers))
+    return {"audience": marks, "title_terms": _terms(title), "terms": _terms(*texts)}
 
 
 @lru_cache

@@ -25,6 +25,7 @@ from mimir.graph.access import projects
 from mimir.graph.db.nodes.projects import MimirEvent
 from mimir.graph.db.statements import statement
 from mimir.graph.db.transaction import Transaction
+from mimir.graph.history import attempts as history
 from mimir.graph.plans.sections import SECTIONS
 from mimir.graph.work import files, leases, notes, subgraphs, task_writer, tasks
 from mimir.graph.work.task_writer import Edit
@@ -159,12 +160,14 @@ def _without_lease(task: TaskRecord) -> TaskRecord:
 
 async def _restore_attempts(tx: Transaction, attempts: Sequence[Attempt], new_tasks: set[str]) -> None:
     rows = {}
-    for attempt in (attempt for attempt in attempts if attempt.task_id in new_tasks):
+    attempts = [attempt for attempt in attempts if attempt.task_id in new_tasks]
+    for attempt in attempts:
         values = dict(attempt)
         if attempt.outcome is Outcome.RUNNING:
             values |= {"outcome": Outcome.STOPPED, "ended_at": tx.now, "reason": "An import holds no lease."}
         rows[attempt.task_id, attempt.id] = leases.stored(uid=values.pop("id"), **values)
     await tx.run("plans/restore_attempts", rows=list(rows.values()))
+    await history.record_all(tx, attempts)
 
 
 async def _drop_unknown_sources(tx: Transaction, planned: Sequence[TaskRecord]) -> list[Repair]:

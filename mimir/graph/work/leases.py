@@ -14,6 +14,7 @@ from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
 from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
 from mimir.graph.db.nodes.tasks import MimirAttempt
 from mimir.graph.db.transaction import Transaction
+from mimir.graph.history import attempts as history
 from mimir.graph.work import progress, tasks
 from mimir.graph.work.task_writer import Edit
 
@@ -169,6 +170,9 @@ async def _end(
 async def _record(tx: Transaction, attempt: Attempt, edit: Edit, **result: Any) -> None:
     await tx.run("work/workflow/end", ids=[attempt.task_id], properties=stored(**result))
     await tasks.store(tx, f"task_{result['outcome']}", [edit], attempt.id)
+    ended = attempt.model_copy(update={**result, "ended_at": tx.now})
+    submission = ended if ended.stage is Stage.WORK else await progress.submission(tx, ended.task_id)
+    await history.record(tx, [(ended, submission)])
 
 
 async def _masked(text: str) -> str:

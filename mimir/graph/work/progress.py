@@ -1,15 +1,19 @@
 """Reading the workflow: what is ready, what waits for what, and what has been tried."""
 
+import asyncio
 from collections import Counter
 
 from mimir.core.base import limits
 from mimir.core.base.record import Page
+from mimir.core.work.schedule import OpenTask, Schedule, schedule_of
 from mimir.core.work.tasks import Stage, Status, Task
 from mimir.core.work.workflow import Attempt, Blocker, PlanState, Progress, WaitKind
 from mimir.graph.db import properties
 from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import Graph, decoded, page
 from mimir.graph.work import tasks
+
+_CANDIDATES = 500  # the ready tasks that are compared, and the most that each is credited with unblocking
 
 
 def attempt_from(row: Row) -> Attempt:
@@ -21,6 +25,15 @@ async def ready(graph: Graph, stage: Stage, role: str | None, first: int, after:
         "work/workflow/ready", stage=stage, role=role, after=int(after or -1), limit=first + 1
     )
     return page([tasks.from_row(row) for row in rows], first, properties.rank)
+
+
+async def preferred(graph: Graph, role: str | None, first: int) -> list[str]:
+    return await graph.values("work/workflow/preferred", role=role, candidates=_CANDIDATES, limit=first)
+
+
+async def schedule(graph: Graph) -> Schedule:
+    (rows,) = await graph.values("work/workflow/open")
+    return await asyncio.to_thread(schedule_of, list(map(OpenTask._make, rows)))
 
 
 async def attempts(graph: Graph, id: str, first: int, after: str | None) -> Page[Attempt]:

@@ -29,6 +29,11 @@ _OVERRIDES = (
     "rerere.enabled=false",
     "submodule.recurse=false",
 )
+# Whatever the user's settings say, every file is listed, in the form that `git apply` reads.
+PLAIN_DIFF = (
+    *("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--find-renames", "--submodule=short", "--ignore-submodules=none"),
+)
 _SIGNING_SECONDS = 120  # a passphrase may be asked for, with nobody there
 
 

@@ -1,5 +1,6 @@
 """The tools that every role has for looking things up."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,10 +9,14 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base.record import Id
 from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
+from mimir.core.code.impact import DEFAULT_DEPTH, ImpactRequest, impact_text
 from mimir.core.compositions.views import Level
+from mimir.core.history.blame import Blame, blame_text, provenance_text
 from mimir.core.text.formatting import one_line
 from mimir.core.text.llm_models import Tokens
-from mimir.core.work.search import SearchHit
+from mimir.core.work.schedule import schedule_text
+from mimir.core.work.search import CODE_HITS, SearchHit, SearchKind
+from mimir.core.work.subgraphs import NodeKind
 from mimir.core.work.tasks import Status, Task, TaskFilter
 from mimir.mcp.agents import Agent
 from mimir.mcp.tools.declaration import TEXT_TOKENS, listing, tool
@@ -58,9 +63,46 @@ async def read(
 
 
 @tool(*AgentType, read_only=True)
-async def search(agent: Agent, text: str, after: str | None = None) -> str:
-    """Find tasks and notes by their words."""
-    return await listing(lambda first: agent.client.search(text, first=min(first, 20), after=after), _hit)
+async def search(agent: Agent, text: str, kind: SearchKind | None = None, after: str | None = None) -> str:
+    """Find tasks and notes by their words, or by kind: whole definitions, what failed before, commits."""
+    find = partial(agent.client.search, text, kind=NodeKind(kind) if kind else None, after=after)
+    if kind == "code":
+        await agent.refresh()
+    return await listing(lambda first: find(first=min(first, CODE_HITS if kind == "code" else 20)), _hit)
+
+
+@tool(*AgentType, read_only=True)
+async def impact(
+    agent: Agent,
+    path: str | None = None,
+    symbol: str | None = None,
+    task: str | None = None,
+    diff: str | None = None,
+    depth: int = DEFAULT_DEPTH,
+) -> str:
+    """The callers, tests and open tasks that a change will reach."""
+    request = ImpactRequest.parse(
+        {"path": path, "symbol": symbol, "task_id": task, "diff": diff, "depth": depth}
+    )
+    await agent.refresh()
+    return impact_text(await agent.client.impact(request))
+
+
+@tool(*AgentType, read_only=True)
+async def blame(agent: Agent, path: str | None = None, line: int = 1, commit: str | None = None) -> str:
+    """The task, verdicts and decisions behind a line or a commit."""
+    if commit or not path:
+        return provenance_text(await agent.client.provenance(commit or ""))
+    found = await agent.commit_of(path, line)
+    if found is None:
+        return blame_text(Blame(path=path, line=line))
+    return blame_text(Blame.of(path, line, found, await agent.client.provenance(found.id, found.task_id)))
+
+
+@tool(AgentType.PM, read_only=True)
+async def schedule(agent: Agent) -> str:
+    """The critical path, how many tasks can run side by side, and which collide on files."""
+    return schedule_text(await agent.client.schedule())
 
 
 @tool(*AgentType, read_only=True)
@@ -82,4 +124,7 @@ async def _briefing(agent: Agent, task_id: str, role: AgentType, budget: int) ->
 
 
 def _hit(hit: SearchHit) -> str:
-    return f"{hit.kind} {hit.id}: {one_line(hit.title)} | {one_line(hit.excerpt)}"
+    if hit.kind is NodeKind.CODE:
+        return f"{hit.id} {one_line(hit.title)}\n{hit.excerpt}"
+    task = f" of task {hit.task_id}" if hit.task_id else ""
+    return f"{hit.kind} {hit.id}{task}: {one_line(hit.title)} | {one_line(hit.excerpt, 500)}"

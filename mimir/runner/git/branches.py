@@ -5,7 +5,7 @@ import re
 from mimir.core.base import limits
 from mimir.core.work.diffs import shorten_diff, split_diff
 from mimir.core.work.workflow import Change, Lease
-from mimir.local.repository.git import Git, GitError, readable
+from mimir.local.repository.git import PLAIN_DIFF, Git, GitError, readable
 from mimir.runner.git.salvage import keep_commits
 from mimir.runner.git.target import Target, checkout_of
 from mimir.runner.git.worktrees import Worktree
@@ -13,11 +13,6 @@ from mimir.runner.jobs import NeedsUser
 from mimir.runner.paths import safe_name
 
 _DIFF_CHARACTERS = 2 * limits.MB
-# Whatever the user's settings say, every file is listed, in the form that `git apply` reads.
-_PLAIN_DIFF = (
-    *("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"),
-    *("--find-renames", "--submodule=short", "--ignore-submodules=none"),
-)
 
 
 class Branches:
@@ -65,7 +60,7 @@ class Branches:
 
     def change(self, task_id: str, base: str, head: str) -> tuple[Change, str]:
         """What a commit adds to its base, and a line that sums it up."""
-        diff = readable(self._git("diff", *_PLAIN_DIFF, base, head, "--"))
+        diff = readable(self._git("diff", *PLAIN_DIFF, base, head, "--"))
         diff = shorten_diff(diff and f"{diff}\n", _DIFF_CHARACTERS)
         if len(diff) > limits.TEXT_CHARACTERS:
             raise NeedsUser("It changes more files than a reviewer can be told of: split it.")
@@ -79,7 +74,7 @@ class Branches:
             for pair in ((base, head), (head, edited))
         )
         both = sorted(changed & touched)[:100]
-        return readable(self._git("diff", *_PLAIN_DIFF, head, edited, "--", *both)) if both else ""
+        return readable(self._git("diff", *PLAIN_DIFF, head, edited, "--", *both)) if both else ""
 
     def find(self, task_id: str, change: Change) -> str:
         """A submission's head, provided that merging it would bring just the files that its diff shows."""

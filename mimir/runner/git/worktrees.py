@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from mimir.core.base.errors import MimirError
+from mimir.core.history.commits import TRAILER
 from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
 from mimir.core.text.formatting import one_line, printable, some
 from mimir.core.text.redaction import redact
@@ -26,7 +27,6 @@ from mimir.runner.git.stashes import give_own_stash, own_stashes, shared_stashes
 from mimir.runner.git.target import Target, changing
 from mimir.runner.waiting import locked, run_shielded
 
-TRAILER = "Mimir-Task"
 _MOST_READ = 1_000  # of the set-up's files, in search of credentials
 _EXPORT = re.compile(rb"\W*formatVersion\W+\d+\W+tasks\b")
 

@@ -1,7 +1,8 @@
 """The classes in mimir/graph/db/nodes/ are the one declaration of the graph, so they must match what is stored."""
 
-from mimir import CompositionChange, Indexer, NewSubgraph, NodeRef, Owner
+from mimir import CompositionChange, Indexer, NewSubgraph, NewTask, NodeRef, Owner
 from mimir.graph.db import nodes
+from tests.support.repositories import Repository
 
 CODE = {
     "base.py": "class Base:\n    def run(self): ...\n",
@@ -11,8 +12,11 @@ CODE = {
 
 def fill(pm, worker, folder):
     """One of everything."""
-    for name, text in CODE.items():
-        (folder / name).write_text(text)
+    repository = Repository(folder)
+    repository.commit("Start", CODE)
+    pm.task_create(NewTask(id="edit", title="Edit"))
+    change = repository.change("Edit", {"base.py": CODE["base.py"].replace("...", "pass")})
+    worker.task_submit("edit", worker.task_claim("edit").token, "Done", change)
     Indexer(pm).index(folder)
     task = {"id": "a", "title": "A", "parent": "epic", "dependencies": ["done"], "files": ["app.py"]}
     sources = {"notes": ["n"], "subgraphs": ["s"]}

@@ -36,7 +36,7 @@ async def tasks(
 async def search(
     graph: Graph, text: Text, kind: NodeKind | None = None, first: PageSize = 20, after: Cursor | None = None
 ) -> Page[SearchHit]:
-    """The tasks and notes that hold any of the words, best first."""
+    """What holds any of the words, best first: tasks and notes, unless another `kind` is named."""
     return await searching.search(graph, text, kind, first, after)
 
 

@@ -10,6 +10,7 @@ from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Count, Cursor, Id, Page, PageSize, Text, Title
 from mimir.core.work.events import Feed
+from mimir.core.work.schedule import Schedule
 from mimir.core.work.tasks import ErrorContext, Stage, Task
 from mimir.core.work.workflow import (
     LEASE_SECONDS,
@@ -40,6 +41,21 @@ async def ready_tasks(
 ) -> Page[Task]:
     """The tasks that wait for a stage, in the order of claiming: work, or for a QC key review."""
     return await watching.ready(graph, stage or _usual_stage(graph), role, first, after)
+
+
+@query(EVERYONE)
+async def preferred_tasks(graph: Graph, role: Id | None = None, first: PageSize = 10) -> list[str]:
+    """The ids of the ready tasks that a worker had best take first.
+
+    Within a priority, those come first that share no file with work in hand, then those that unblock the most.
+    """
+    return await watching.preferred(graph, role, first)
+
+
+@query(EVERYONE)
+async def schedule(graph: Graph) -> Schedule:
+    """The critical path, how many tasks can run side by side, and which will collide on files."""
+    return await watching.schedule(graph)
 
 
 @query(EVERYONE)

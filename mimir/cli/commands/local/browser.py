@@ -19,6 +19,8 @@ def browser(
     task: Annotated[
         str | None, typer.Option(help="The task for `roles` (else the first) or `reduction`.")
     ] = None,
+    path: Annotated[str | None, typer.Option(help="The file for `blame` or `impact`.")] = None,
+    symbol: Annotated[str | None, typer.Option(help="Only this definition in that file.")] = None,
     launch: Annotated[
         bool, typer.Option("--open/--no-open", help="Open it, or only say where it is.")
     ] = True,
@@ -32,7 +34,7 @@ def browser(
     Example: `mimir browser roles --task 7`
     """
     settings = session.settings()
-    text = saved.cypher(query, settings.project or DEFAULT_PROJECT, task)
+    text = saved.cypher(query, settings.project or DEFAULT_PROJECT, task, path, symbol)
     if only_query:
         return report({"cypher": text}, text, as_json)
     if settings.url or settings.neo4j_uri:

@@ -8,7 +8,7 @@ import typer
 from mimir.cli.support import session
 from mimir.cli.support.options import After, Limit, fetch, print_page
 from mimir.cli.support.output import AsJson, report
-from mimir.core.work.subgraphs import Link, LinkType, Neighbor, NodeKind, NodeRef
+from mimir.core.work.subgraphs import LINKED_KINDS, Link, LinkType, Neighbor, NodeKind, NodeRef
 
 app = typer.Typer(help="The links between tasks, files, notes and saved subgraphs.")
 
@@ -68,4 +68,4 @@ def _link(source: str, type: str, target: str) -> Link:
 
 def _split(name: str) -> tuple[str | None, str]:
     kind, colon, id = name.partition(":")
-    return (kind, id) if colon and kind in list(NodeKind) else (None, name)
+    return (kind, id) if colon and kind in LINKED_KINDS else (None, name)

@@ -9,6 +9,7 @@ from mimir.cli.support.options import TaskId
 from mimir.cli.support.output import AsJson, report
 from mimir.core.text.formatting import printable
 from mimir.core.work.events import Event
+from mimir.core.work.schedule import schedule_text
 from mimir.core.work.tasks import Status
 from mimir.core.work.workflow import Progress
 
@@ -27,6 +28,15 @@ def tally(found: Progress) -> str:
     counts = {"ready": found.ready, "blocked": found.pending - found.ready}
     counts |= {status: getattr(found, status) for status in Status if status is not Status.PENDING}
     return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "no tasks"
+
+
+def schedule(as_json: AsJson = False) -> None:
+    """Show the critical path, how many tasks can run side by side, and which ready tasks will collide on files.
+
+    Example: `mimir schedule`
+    """
+    found = session.client().schedule()
+    report(found, schedule_text(found), as_json)
 
 
 def why(id: TaskId, as_json: AsJson = False) -> None:

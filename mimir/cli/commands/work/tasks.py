@@ -1,8 +1,6 @@
 """`mimir task`: writing and reading tasks. The steps of the workflow are added by `workflow` and `steering`."""
 
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,13 +15,13 @@ from mimir.cli.support.options import (
     TaskId,
     fetch,
     given,
+    in_project,
     json_of,
     print_page,
 )
 from mimir.cli.support.output import AsJson, record_text, report, say
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Page
-from mimir.core.base.settings import nearest_file
 from mimir.core.contexts.scopes import without_empty
 from mimir.core.work.tasks import NewTask, Priority, Stage, Status, Task, TaskFilter, TaskPatch
 
@@ -108,7 +106,7 @@ def list_tasks(
     priority: Priority | None = None,
     parent: Annotated[str | None, typer.Option(help="Only this task's subtasks.")] = None,
     worker_role: Text = None,
-    file: Annotated[str | None, typer.Option(help="Only tasks that touch this path.")] = None,
+    file: Annotated[str | None, typer.Option(help="Only tasks that name this path, or changed it.")] = None,
     limit: Limit = None,
     after: After = None,
     as_json: AsJson = False,
@@ -118,7 +116,13 @@ def list_tasks(
     Example: `mimir task list --status needs_pm`
     """
     only = TaskFilter.parse(
-        given(status=status, priority=priority, parent=parent, worker_role=worker_role, file=file)
+        given(
+            status=status,
+            priority=priority,
+            parent=parent,
+            worker_role=worker_role,
+            file=file and in_project(file),
+        )
     )
     _print(fetch(partial(session.client().tasks, only), limit, after), as_json)
 
@@ -180,16 +184,8 @@ app.add_typer(pm_actions.app)
 
 def _fields(options: dict[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in options.items() if name in NewTask.model_fields}
-    fields["files"] = options["files"] and [_in_project(path) for path in options["files"]]
+    fields["files"] = options["files"] and [in_project(path) for path in options["files"]]
     return given(**fields | {"metadata": json_of(options["metadata"], "--metadata")})
-
-
-def _in_project(path: str) -> str:
-    """A file that is named from a subfolder or by its absolute path, as the project knows it."""
-    with suppress(OSError, ValueError):  # such as a path outside the project
-        if (settings := nearest_file()) and (Path(path).is_absolute() or Path(path).is_file()):
-            return Path(path).resolve().relative_to(settings.parent).as_posix()
-    return path
 
 
 def _print(page: Page[Task], as_json: bool) -> None:

@@ -9,6 +9,7 @@ class MimirWhitelist(MimirNode):
     uid = id_property()  # the project's
     root = StringProperty()
     checkout = StringProperty()
+    commit = StringProperty()
     include = ArrayProperty(StringProperty())
     exclude = ArrayProperty(StringProperty())
     skipped = StringProperty()

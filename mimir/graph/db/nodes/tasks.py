@@ -136,7 +136,7 @@ class MimirFile(MimirNode):
     imports = AsyncRelationshipTo("MimirFile", "IMPORTS")
 
 
-class MimirAttempt(MimirNode):
+class MimirAttempt(Searchable, MimirNode):
     """One lease. It is live while it has `expires_at`."""
 
     unique = (("project", "taskId", "id"),)
@@ -161,3 +161,4 @@ class MimirAttempt(MimirNode):
     commit = StringProperty()
 
     of = AsyncRelationshipTo("MimirTask", "OF")
+    made = AsyncRelationshipTo("mimir.graph.db.nodes.history.MimirCommit", "MADE")

@@ -1,0 +1,1 @@
+"""Commits, and the work behind them."""

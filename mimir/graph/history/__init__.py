@@ -1,0 +1,1 @@
+"""Commits, and the attempts that made them."""

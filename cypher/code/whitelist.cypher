@@ -2,6 +2,7 @@
 OPTIONAL MATCH (w:MimirWhitelist {project: $project, id: $project})
 OPTIONAL MATCH (p:MimirProject {id: $project})
 RETURN {
+  testCommand: w.testCommand,
   root: w.root, checkout: w.checkout, include: w.include, exclude: w.exclude, skipped: w.skipped,
   fileCount: w.fileCount, lineCount: w.lineCount, symbolCount: w.symbolCount, complete: w.complete,
   indexedAt: toString(w.indexedAt), commit: CASE WHEN w.complete THEN w.commit END,

@@ -10,6 +10,7 @@ WITH t,
   COLLECT { MATCH (t)-[r:DEPENDS_ON]->(d:MimirTask) RETURN d ORDER BY r.position } AS dependencies,
   COLLECT {
     MATCH (t)-[:SUBTASK_OF*0..]->()-[:INFORMED_BY]->(source:MimirNote|MimirSubgraph)
+    WHERE coalesce(source.kind, '') <> 'rule'
     WITH DISTINCT source RETURN source ORDER BY source.position, source.id
   } AS sources,
   COLLECT {

@@ -24,6 +24,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "task": "work.tasks:app",
         "research": "work.notes:research",
         "note": "work.notes:app",
+        "rule": "work.rules:app",
         "file": "work.files:app",
         "link": "work.links:app",
         "subgraph": "work.subgraphs:app",

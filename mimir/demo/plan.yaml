@@ -8,7 +8,7 @@ tasks:
     priority: high
     requirements: >-
       In tally/money.py, write parse(text), which turns "12.50" into 1250 cents, and show(cents), which does
-      the reverse. Never use a float.
+      the reverse.
     verificationCriteria: >-
       parse("12.5") is 1250, parse("7") is 700 and parse("-0.05") is -5. show(-5) is "-0.05".
       parse("1.005") and parse("abc") raise ValueError.
@@ -64,11 +64,14 @@ tasks:
     files: [tally/report.py]
     notes: [release-one]
 
+rules:
+  - id: no-floats
+    text: Money is a whole number of cents. Never use a float.
+
 notes:
   - id: cents
     kind: decision
     title: Money is a whole number of cents
-    sharedWith: [WORKER, QC]
     text: |
       Every function takes and returns integers. Text is parsed once on the way in and formatted once on the way out.
 

@@ -23,7 +23,9 @@ class WorkSettings(Section):
     reviewers: Seats | None = Field(None, description="How many reviewers run beside workers; else `jobs`.")
     timeout: int = Field(3600, ge=1, le=604_800, description="The seconds that one command may take.")
     lease: LeaseSeconds = Field(LEASE_SECONDS, description="The seconds that a lease outlives its runner.")
-    budget: int | None = Field(None, ge=200, description="The tokens that a briefing may take.")
+    budget: int | None = Field(
+        None, ge=200, description="The tokens to fill, for an agent that cannot look up code."
+    )
     require_verdict: bool = Field(True, description="Whether only a JSON verdict can decide a review.")
     quick: float = Field(20, ge=0, description="A command that fails within these seconds failed at once.")
     pause: float = Field(10, gt=0, description="The seconds of the first pause. Each is twice the last.")

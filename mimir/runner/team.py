@@ -13,6 +13,7 @@ from mimir.core.access.projects import Project
 from mimir.core.access.roles import PLANNERS, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
+from mimir.core.code.index import WhitelistPatch
 from mimir.core.work.tasks import Stage
 from mimir.local.repository.git import Git
 from mimir.runner.agent_pool import AgentPool
@@ -52,6 +53,8 @@ class Team:
     async def run(self, connection: Settings, observer: Observer) -> Summary:
         async with AsyncClient(settings=connection) as client:  # it gives up soon, in case of a wrong address
             given, project = await client.me(), await client.project()
+            if self.commands.check and given.role in PLANNERS:  # for briefings to pass on
+                await client.whitelist_update(WhitelistPatch.parse({"testCommand": str(self.commands.check)}))
         paths = ProjectPaths.of(connection, project.id)
         try:
             journal = Journal(paths.leases)

@@ -3,6 +3,7 @@ import subprocess
 
 def test_the_demo_builds_the_sample_library_and_can_run_again(cli, tmp_path):
     text = cli("demo").stdout
+    assert "  - Money is a whole number of cents. Never use a float.\n" in text
     assert "rejected  split: This is not so: split(1000" in text
     result = cli("demo", "--json", cwd=text.split("The repository is ")[1].split(". In it")[0])
 

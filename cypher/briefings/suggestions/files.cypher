@@ -1,4 +1,4 @@
-// The $limit files that best match $clauses, and how many of the project's files match each clause.
+// The $limit files that best match $clauses, the $tests best of the test files, and how many of the project's files match each clause.
 // Lucene only finds the matches: its scores shift with other projects' text and with deleted documents.
 MATCH (w:MimirWhitelist {project: $project, id: $project})
 UNWIND range(0, size($clauses) - 1) AS at
@@ -21,7 +21,7 @@ CALL (found) {
   WITH c, sum(points) AS points, sum(inText) AS inText
   // A long file holds more words by chance.
   WITH c, $standings[c.purpose] * (points - inText + inText / (0.5 + 0.5 * sqrt(c.termCount / 300.0))) AS score
-  ORDER BY score DESC, c.path LIMIT $limit
-  RETURN collect(c.path) AS paths
+  ORDER BY score DESC, c.path
+  RETURN collect(c.path)[..$limit] AS paths, collect(CASE c.purpose WHEN 'test' THEN [c.path, score] END)[..$tests] AS tests
 }
-RETURN files, holders, paths
+RETURN files, holders, paths, tests

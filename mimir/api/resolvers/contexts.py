@@ -1,13 +1,18 @@
 """Role-scoped contexts and their metrics."""
 
+from contextlib import suppress
+
 from mimir.api.schema.fields import query
 from mimir.api.server import telemetry
 from mimir.core.access.roles import EVERYONE, AgentType
+from mimir.core.base.errors import Refused
 from mimir.core.base.record import Cursor, Id, Page, PageSize
+from mimir.core.briefings.briefing import BriefingOptions
 from mimir.core.contexts import scopes as views
 from mimir.core.contexts.scopes import ContextOptions, Scope, TaskContext
 from mimir.core.contexts.validation import TARGET, Percent, Validation
 from mimir.graph import contexts
+from mimir.graph.briefings import briefing
 from mimir.graph.db.transaction import Graph
 
 
@@ -26,8 +31,13 @@ async def task_context(
 async def validate_context_reduction(
     graph: Graph, task_id: Id, options: ContextOptions | None = None, target: Percent = TARGET
 ) -> Validation:
-    """Whether the worker's context of a task is smaller than the PM's by the target."""
-    return await contexts.validate(graph, task_id, options or ContextOptions(), target)
+    """Whether the worker's context of a task is smaller than the PM's by the target, and what its briefing costs."""
+    found = await contexts.validate(graph, task_id, options or ContextOptions(), target)
+    with suppress(Refused):  # its text alone is too long for a briefing, or the key is QC's
+        found.briefing_tokens = (
+            await briefing.get(graph, task_id, AgentType.WORKER, BriefingOptions())
+        ).tokens
+    return found
 
 
 @query(EVERYONE)

@@ -20,8 +20,10 @@ Budget = Annotated[int | None, typer.Option(help="The most tokens to print; else
 def brief(
     id: TaskId,
     role: View = None,
-    budget: Budget = None,
-    model: Annotated[str | None, typer.Option(help="Fit what this model can be sent.")] = None,
+    budget: Annotated[
+        int | None, typer.Option(help="Fill this many tokens, for a reader that cannot look things up.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="Fill what this model can be sent.")] = None,
     max_files: Annotated[int | None, typer.Option(help="Show at most this many files.")] = None,
     max_file_tokens: Annotated[int | None, typer.Option(help="Spend at most this on one file.")] = None,
     collapsed: Annotated[
@@ -29,9 +31,9 @@ def brief(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print what an agent gets for a task: its text, feedback, notes and code, within a token budget.
+    """Print what an agent gets for a task: its text, rules, feedback, notes and likeliest code.
 
-    Example: `mimir brief 12 --role worker --budget 8000`
+    Example: `mimir brief 12 --role worker`
     """
     briefing = session.client().task_briefing(
         id, role, budget, model=model, max_files=max_files, max_file_tokens=max_file_tokens
@@ -44,11 +46,8 @@ def brief(
         print_packed(briefing, as_json)
     if not as_json:
         sections = ", ".join(f"{section.name} {section.tokens:,}" for section in briefing.sections)
-        say(
-            "\n".join(
-                [f"{briefing.tokens:,} of {briefing.budget:,} tokens: {sections}.", *briefing.assumptions]
-            )
-        )
+        limit = f" of {briefing.budget:,}" if budget or model else ""
+        say("\n".join([f"{briefing.tokens:,}{limit} tokens: {sections}.", *briefing.assumptions]))
 
 
 def read(

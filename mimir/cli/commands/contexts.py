@@ -24,6 +24,7 @@ WithFeedback = Annotated[
 ]
 
 _MISSES_SHOWN = 20
+_BRIEFINGS = 50
 
 
 class _ContextClient(ContextOperations, Sender):
@@ -71,12 +72,16 @@ def validate(
 ) -> None:
     """Check that workers' contexts are at least 90% smaller than the PM's. Exits with 1 on a miss.
 
+    It also counts the tokens of their briefings, which is what an agent reads: of up to 50 tasks, evenly spread.
+
     Example: `mimir validate --target 85 --min-size 4000`
     """
     client, options = session.client(), _options(max_files, max_dependencies, error_context)
     if id is None:
         client.project()  # a mistyped project must not pass as one with no misses
         results = list(client.each(client.validations, options, target=target))
+        for at in range(0, len(results), math.ceil(len(results) / _BRIEFINGS) or 1):  # each takes a search
+            results[at] = client.validate_context_reduction(results[at].task_id, options, target=target)
     else:
         results = [client.validate_context_reduction(id, options, target=target)]
     summary = sum_up(results, target, min_size, client.plan_size())
@@ -121,6 +126,7 @@ def _print_summary(summary: ProjectValidation, every: bool) -> None:
             ">Tokens",
             ">Reduction",
             "Meets it",
+            ">Briefing tokens",
             "Heaviest fields",
         ]
         print_table(headers, map(_row, shown))
@@ -129,6 +135,12 @@ def _print_summary(summary: ProjectValidation, every: bool) -> None:
         print()
     print(f"{summary.passed:,} of {summary.checked:,} tasks meet the {summary.target:g}% target.")
     print(f"{summary.passed_without_all_files:,} would without allFiles in the PM's context.")
+    if summary.median_briefing_tokens is not None:
+        measured = sum(task.briefing_tokens is not None for task in summary.tasks)
+        print(
+            f"What a worker reads is its briefing: {summary.median_briefing_tokens:,} tokens"
+            + (f" at the median of {measured:,} tasks." if measured > 1 else ".")
+        )
     if summary.skipped:
         print(f"{len(summary.skipped):,} with a small PM context were passed over.")
     if summary.median_reduction_percent is not None and summary.median_reduction_against_plan is not None:
@@ -143,4 +155,11 @@ def _row(task: Validation) -> list[object]:
     metrics = task.metrics
     sizes = [metrics.original_size, metrics.filtered_size, metrics.filtered_tokens]
     heaviest = ", ".join(f"{size.field} {size.bytes:,}" for size in task.heaviest_fields[:2])
-    return [task.task_id, *sizes, percent(metrics.reduction_percent), task.valid, heaviest]
+    return [
+        task.task_id,
+        *sizes,
+        percent(metrics.reduction_percent),
+        task.valid,
+        task.briefing_tokens,
+        heaviest,
+    ]

@@ -1,5 +1,6 @@
 """Keeps a project's index in step with a folder on this machine."""
 
+import shlex
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,8 +13,11 @@ from mimir.client.code.stamps import Stamps
 from mimir.client.history.scan import HistoryScan
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
+from mimir.core.base.settings import nearest_file
 from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
+from mimir.local.repository.discovery import work_settings
 from mimir.local.repository.git import Git, GitError
+from mimir.local.repository.test_commands import find_test_command
 
 if TYPE_CHECKING:
     from mimir.client.clients import Client
@@ -40,6 +44,7 @@ class Indexer:
             folder = _existing(Path(root)) if root else self._required(before)
             self._stamps(folder, before).begin()
             changes = ({"root": str(folder), "checkout": None} if root else {}) | dict(patterns or {})
+            changes |= {"test_command": _test_command(folder, before)}
             excluded: set[str] = set()
             if any(getattr(before, name) != value for name, value in changes.items()):
                 indexed = self._client.index_digests()
@@ -141,6 +146,14 @@ class Indexer:
 
     def _stamps(self, folder: Path, whitelist: Whitelist) -> Stamps:
         return Stamps(self._client.settings.home, whitelist.project, folder)
+
+
+def _test_command(folder: Path, whitelist: Whitelist) -> str | None:
+    """The `check` in mimir.toml, or else what a run has given, or else the usual one for such a project."""
+    check = work_settings(file.parent).get("check") if (file := nearest_file(folder)) else None
+    if check:
+        return shlex.join(map(str, check)) if isinstance(check, list) else str(check)
+    return whitelist.test_command or ((found := find_test_command(folder)) and found.check) or None
 
 
 def _existing(folder: Path) -> Path:

@@ -11,11 +11,13 @@ from mimir.client.history.git_log import read_commits
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import distinct
-from mimir.core.code.changes import symbols_at
+from mimir.core.code.changes import changed_signatures, signatures, symbols_at
 from mimir.core.code.languages import language_of
-from mimir.core.code.outline import ParsedFile, Symbol
+from mimir.core.code.outline import ParsedFile
+from mimir.core.code.parsing import parse_plain
 from mimir.core.history.commits import CommitUpload, Submitted
 from mimir.core.text.decoding import decode
+from mimir.core.text.redaction import redact
 from mimir.core.work.diffs import split_diff
 from mimir.local.repository.git import PLAIN_DIFF, Git, GitError, readable
 
@@ -26,6 +28,7 @@ _HASH = re.compile(r"[0-9a-f]{7,64}")
 _BATCH_COMMITS = 500
 _BATCH_FILES = 20_000
 _MOST_PARSED_FILES = 200  # of one commit
+_MOST_SYMBOLS = 500  # of one file
 
 
 class HistoryScan:
@@ -90,26 +93,27 @@ class HistoryScan:
         parts = [part for part in split_diff(readable(diff or "")) if part.path in files]
         for part in parts[:_MOST_PARSED_FILES]:
             file, hunks = files[part.path], part.hunks()
-            before = self._symbols(f"{commit.id}^", file.renamed_from or file.path, parser)
-            after = self._symbols(commit.id, file.path, parser)
+            old, old_text = self._parsed(f"{commit.id}^", file.renamed_from or file.path, parser)
+            new, new_text = self._parsed(commit.id, file.path, parser)
             names = [
-                *symbols_at(before, (line for hunk in hunks for line in hunk.before.edits)),
-                *symbols_at(after, (line for hunk in hunks for line in hunk.after.edits)),
+                *symbols_at(old.symbols, (line for hunk in hunks for line in hunk.before.edits)),
+                *symbols_at(new.symbols, (line for hunk in hunks for line in hunk.after.edits)),
             ]
-            file.symbols = _storable(names)
+            file.symbols = [it for it in distinct(names) if len(it) <= limits.SYMBOL_CHARACTERS][
+                :_MOST_SYMBOLS
+            ]
+            file.signatures = changed_signatures(signatures(old, old_text), signatures(new, new_text))[
+                :_MOST_SYMBOLS
+            ]
 
-    def _symbols(self, commit: str, path: str, parser: Parser) -> list[Symbol]:
+    def _parsed(self, commit: str, path: str, parser: Parser) -> tuple[ParsedFile, str]:
         with suppress(GitError, Refused):  # the commit has no such file, or it is not text
             data = self._git.bytes("cat-file", "blob", f"{commit}:./{path}")
-            if len(data) <= self._settings.max_file_bytes and (parsed := parser.parse(path, decode(data))):
-                return ParsedFile.model_validate(parsed).symbols
-        return []
-
-
-def _storable(names: list[str]) -> list[str]:
-    return [name for name in distinct(names) if len(name) <= limits.SYMBOL_CHARACTERS][
-        : limits.LINKS_PER_NODE
-    ]
+            if len(data) <= self._settings.max_file_bytes:
+                text = redact(decode(data))
+                if parsed := parser.parse(path, text):
+                    return ParsedFile.model_validate(parsed), text
+        return parse_plain(""), ""
 
 
 def _batches(commits: Sequence[CommitUpload]) -> Iterator[list[CommitUpload]]:

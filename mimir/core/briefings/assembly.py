@@ -1,61 +1,40 @@
 """Assembles a briefing from what one role may see of a task."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.record import compact
 from mimir.core.briefings.briefing import Briefing, BriefingOptions
+from mimir.core.briefings.change import change_items
+from mimir.core.briefings.cutting import cuttable, prose
 from mimir.core.briefings.excerpts import excerpts
-from mimir.core.briefings.ranking.suggestion import Suggestion
+from mimir.core.briefings.material import Finished, Material, feedback_text
 from mimir.core.compositions import selections
-from mimir.core.compositions.composition import Selection
 from mimir.core.compositions.views import GAP_LEGEND, Document, Level
 from mimir.core.contexts.scopes import NoteText, PMContext, QCContext, WorkerContext
 from mimir.core.memory import prompt
-from mimir.core.memory.records import NewMemory
-from mimir.core.text.formatting import CUT_MARK, cut, fence, one_line, some
+from mimir.core.text.formatting import one_line, some
 from mimir.core.text.llm_models import Budget
-from mimir.core.text.packing import Item, Rendering, Rung, Section, Span, pack
+from mimir.core.text.packing import Item, Rendering, Section, Span, pack
 from mimir.core.text.redaction import redact
 from mimir.core.text.tokens import count_tokens
-from mimir.core.work.diffs import redact_diff, split_diff
-from mimir.core.work.tasks import Answer, ErrorContext
-from mimir.core.work.workflow import Change
+from mimir.core.work.notes import NewNote
 
 _SHOWN_APART = {
     *("task_id", "title", "requirements", "description", "files", "dependencies", "status", "priority"),
     *("attempt_number", "max_retries", "error_context"),
     *("original_requirements", "verification_criteria", "worker_output"),
 }
-_LEAST_CUT = 24  # a text cut shorter than this says nothing
-
-
-@dataclass
-class Material:
-    """All that may go into a briefing. Whoever fills it in has already applied the role's scope."""
-
-    agent_type: AgentType
-    context: WorkerContext
-    criteria: str = ""
-    question: str = ""
-    answers: Sequence[Answer] = ()
-    feedback: ErrorContext | None = None  # without the answers
-    change: Change | None = None
-    checkpoint: NoteText | None = None  # by the id of its conversation
-    standing: Sequence[NewMemory] = ()
-    memories: Sequence[NewMemory] = ()
-    notes: Sequence[NoteText] = ()
-    upstream: Sequence[NoteText] = ()  # each finished dependency, with its accepted output as the text
-    chosen: Sequence[Selection] = ()
-    touched: Sequence[Selection] = ()
-    suggestions: Sequence[Suggestion] = ()
-    documents: Mapping[str, Document] = field(default_factory=dict)
+_SIGNATURES_A_FILE = 20
 
 
 def assemble(material: Material, budget: Budget, options: BriefingOptions) -> Briefing:
+    if options.is_lean:  # nobody chose this limit, so the rules come on top of it
+        rules = "\n".join(map(_rule_text, material.rules))
+        budget = budget.model_copy(update={"tokens": budget.tokens + count_tokens(rules, budget.tokenizer)})
     writer = _Writer(material, budget, options)
     packed = pack(writer.items(), writer.sections(), budget.tokens, budget.tokenizer, writer.related)
     return Briefing(
@@ -72,21 +51,28 @@ class _Writer:
         self.context = material.context
         self.budget = budget
         self.options = options
-        self.code = Section("related code", f"## Related code\nFound by search. {GAP_LEGEND}")
+        is_behind = material.change and not material.change.is_empty and not material.is_merged
+        whose = "your last" if material.agent_type is AgentType.WORKER else "the"
+        self.age = f", as it was before {whose} change" if is_behind else ""
+        filled = f"## Related code{self.age}\nFound by search. {GAP_LEGEND}"
+        self.code = Section("related code", f"## Code to start from{self.age}" if options.is_lean else filled)
 
     def sections(self) -> list[Section]:
         """In the order of the text: what stays the same from one attempt to the next comes first."""
         ranked = bool(self.material.suggestions)  # the PM did not choose these two, so they leave it room
         return [
             Section("task"),
-            Section("standing", "## Standing rules", separator="\n"),
+            Section("rules", "## Rules", separator="\n"),
             Section("notes", "## Notes"),
             Section("upstream", "## Finished work that it builds on", self._part(0.3) if ranked else None),
-            selections.CHOSEN,
+            replace(selections.CHOSEN, heading=selections.CHOSEN.heading.replace("\n", f"{self.age}\n", 1)),
             Section(
-                "files to change", f"## Files to change\n{GAP_LEGEND}", self._part(0.5) if ranked else None
+                "files to change",
+                f"## Files to change{self.age}\n{GAP_LEGEND}",
+                self._part(0.5) if ranked else None,
             ),
             self.code,
+            Section("map"),
             Section("plan"),
             Section("memories", "## Memories", self._part(0.15), separator="\n"),
             Section("attempt"),
@@ -106,6 +92,10 @@ class _Writer:
             yield self._required(
                 "answers", "The PM's answers", "\n\n".join(map(str, material.answers)), position=6
             )
+        for rule in material.rules:
+            yield Item("rules", f"rule {rule.id}", [Rendering(_rule_text(rule))], required=True)
+        if tests := _tests_text(material):
+            yield Item("map", "tests", [Rendering(tests)], position=1)
         yield from self._attempt()
         yield from self._text("task", "description", "Description", context.description, 0.5, position=1)
         if isinstance(context, QCContext) and context.original_requirements != context.requirements:
@@ -113,13 +103,14 @@ class _Writer:
             yield from self._text("task", "original_requirements", heading, first, 0.15, position=3)
         if facts := _facts(context):
             yield Item("task", "links", [Rendering(facts)], position=5)
-        rules = prompt.items("standing", material.standing)
-        share = self._part(0.25 / max(len(rules), 1))
-        yield from (replace(it, ask="mimir memory list --kind procedural", share=share) for it in rules)
+        habits = prompt.items("rules", material.standing)
+        share = self._part(0.25 / max(len(habits), 1))
+        yield from (replace(it, ask="mimir memory list --kind procedural", share=share) for it in habits)
         yield from map(self._upstream, material.upstream)
         yield from map(self._note, material.notes)
         yield from prompt.items("memories", [it for it in material.memories if it not in material.standing])
         yield from self._files()
+        yield from self._shortlist()
         if isinstance(context, PMContext):
             yield from self._plan(context)
 
@@ -138,46 +129,18 @@ class _Writer:
             "attempt", "feedback", "Feedback on the last attempt", feedback_text(self.material.feedback), 0.25
         )
         if saved := self.material.checkpoint:
-            ladder = self._cuttable(f"## {saved.title}", saved.text, fenced=False)
+            ladder = cuttable(f"## {saved.title}", saved.text, self.budget.tokenizer)
             ask = f"mimir conversation resume {shlex.quote(saved.id)}"
             yield Item("attempt", "checkpoint", ladder, ask=ask, share=self._part(0.25))
         if isinstance(context, QCContext):
             yield from self._text(
                 "attempt", "output", "The worker's output", redact(context.worker_output), 0.2, fenced=True
             )
-        if self.material.change:
-            yield from self._change(self.material.change)
-
-    def _change(self, change: Change) -> Iterator[Item]:
-        """A reviewer is told of every file. Short diffs are served first, so that a long one hides none."""
-        files = split_diff(redact_diff(change.diff))
-        listed = "".join(f"\n- {file.path} ({file.how})" for file in files if file.path)
-        summary = (
-            f"## The change\nCommits {change.base}..{change.head}{listed if files else ' change no file.'}"
-        )
-        ask = f"mimir read --task {shlex.quote(self.context.task_id)} --part diff"
-        required = self.material.agent_type is AgentType.QC
-        yield Item("attempt", "changed files", [Rendering(summary)], required=required, ask=ask, position=1)
-        items, line = [], 2
-        for file in files:
-            start, line = line, line + file.text.count("\n")
-            items.append(
-                Item(
-                    "attempt",
-                    f"diff of {file.path}" if file.path else "diff",
-                    self._cuttable("", file.text, fenced=True),
-                    ask=f"{ask} --lines {start}-{max(start, line - 1)}",
-                    share=self._part(0.5 / len(files)),
-                    position=start,
-                )
-            )
-        yield from (
-            item for _, item in sorted(zip(files, items, strict=True), key=lambda it: len(it[0].text))
-        )
+        yield from change_items(self.material, self.budget)
 
     def _required(self, name: str, heading: str, text: str, position: int) -> Item:
         return Item(
-            "task", name, [Rendering(f"## {heading}\n{_prose(text)}")], required=True, position=position
+            "task", name, [Rendering(f"## {heading}\n{prose(text)}")], required=True, position=position
         )
 
     def _text(
@@ -193,13 +156,18 @@ class _Writer:
     ) -> Iterator[Item]:
         if text.strip():
             ask = f"mimir read --task {shlex.quote(self.context.task_id)} --part {part}"
-            ladder = self._cuttable(f"## {heading}", text, fenced)
+            ladder = cuttable(f"## {heading}", text, self.budget.tokenizer, fenced=fenced)
             yield Item(section, part, ladder, ask=ask, share=self._part(share), position=position)
 
-    def _upstream(self, result: NoteText) -> Item:
-        ladder = self._cuttable(
-            f"### Task {result.id}: {one_line(result.title)}", redact(result.text), fenced=True
-        )
+    def _upstream(self, result: Finished) -> Item:
+        """What it changed comes first, since a cut keeps the start."""
+        changes = [
+            "\n  ".join([path, *lines[:_SIGNATURES_A_FILE], *["…"][: len(lines) > _SIGNATURES_A_FILE]])
+            for path, lines in result.changes.items()
+        ]
+        text = "\n\n".join(filter(None, ["\n".join(changes), redact(result.output).strip()]))
+        heading = f"### Task {result.id}: {one_line(result.title)}"
+        ladder = cuttable(heading, text, self.budget.tokenizer, fenced=True)
         ask = f"mimir read --task {shlex.quote(result.id)} --part output"
         share = max(self._part(0.25 / len(self.material.upstream)), 1)
         return Item("upstream", f"output of {result.id}", ladder, ask=ask, share=share)
@@ -229,6 +197,24 @@ class _Writer:
             allowed = most is None or count < most
             yield replace(item, ladder=item.ladder if allowed else [], cap=self.options.max_file_tokens)
 
+    def _shortlist(self) -> Iterator[Item]:
+        if not (found := self.material.shortlist):
+            return
+        room = (
+            None
+            if self.options.max_files is None
+            else max(self.options.max_files - len(self.material.chosen), 0)
+        )
+        for path in list(found.shown)[:room]:
+            ladder = [self.material.documents[path].numbered(found.shown[path])]
+            yield Item(self.code.name, path, ladder, cap=self.options.max_file_tokens)
+        if found.others:
+            yield Item(
+                "map",
+                "other places",
+                cuttable("## Other places", "\n".join(found.others), self.budget.tokenizer),
+            )
+
     def _plan(self, context: PMContext) -> Iterator[Item]:
         nodes = context.full_subgraph.nodes if context.full_subgraph else []
         around = [f"{node.id} ({node.status}): {one_line(node.title)}" for node in nodes if node.status]
@@ -239,40 +225,25 @@ class _Writer:
             ("Files of the project", "\n".join(context.all_files)),
         ):
             if text:
-                ladder = self._cuttable(f"## {heading}", text, fenced=False)
+                ladder = cuttable(f"## {heading}", text, self.budget.tokenizer)
                 yield Item("plan", heading.lower(), ladder, ask=ask, cap=self._part(0.1))
-
-    def _cuttable(self, heading: str, text: str, fenced: bool) -> list[Rung]:
-        def dressed(body: str) -> str:
-            return f"{heading}\n{fence(body) if fenced else _prose(body)}".lstrip("\n")
-
-        def shortened(room: int) -> Rendering | None:
-            tokenizer = self.budget.tokenizer
-            tokens = room - count_tokens(dressed(CUT_MARK), tokenizer)
-            while tokens >= _LEAST_CUT:
-                shown = dressed(cut(text, tokens, tail=0.25, tokenizer=tokenizer))
-                if (excess := count_tokens(shown, tokenizer) - room) <= 0:
-                    return Rendering(shown, "cut")
-                tokens -= excess
-            return None
-
-        return [Rendering(dressed(text)), shortened]
 
     def _part(self, share: float) -> int:
         return int(self.budget.tokens * share)
 
 
-def change_text(change: Change | None) -> str:
-    return f"Commits {change.base}..{change.head}\n{redact_diff(change.diff)}" if change else ""
+def _rule_text(rule: NewNote) -> str:
+    """Indented, so that none of its lines can pass for a heading."""
+    where = f"In {', '.join(rule.paths)}: " if rule.paths and not rule.tasks else ""
+    return f"- {where}{redact(rule.statement)}".replace("\n", "\n  ")
 
 
-def feedback_text(error: ErrorContext | None) -> str:
-    """Why the last attempt did not pass, as Markdown."""
-    if error is None:
-        return ""
-    lists = (("Required fixes", error.required_fixes), ("Issues", error.issues))
-    blocks = ["\n- ".join([f"{name}:", *entries]) for name, entries in lists if entries]
-    return redact("\n\n".join(filter(None, [error.feedback, *blocks])))
+def _tests_text(material: Material) -> str:
+    lines = [
+        f"Run them with: {one_line(redact(material.test_command), 1_000)}" if material.test_command else "",
+        f"Nearest: {', '.join(material.tests)}" if material.tests else "",
+    ]
+    return "\n".join(["## Tests", *filter(None, lines)]) if any(lines) else ""
 
 
 def _facts(context: WorkerContext) -> str:
@@ -292,8 +263,3 @@ def _status(context: WorkerContext, agent_type: AgentType) -> str:
         if agent_type is AgentType.PM
         else tries
     )
-
-
-def _prose(text: str) -> str:
-    """Users' text for the briefing. It is fenced if it holds a fence, since an unclosed one would swallow the rest."""
-    return fence(text) if "```" in text or "~~~" in text else text.strip()

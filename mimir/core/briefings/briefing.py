@@ -12,13 +12,18 @@ DEFAULT_BUDGET = 8_000
 
 
 class BriefingOptions(Record):
-    """How large a briefing may be. With a budget and a model, the smaller holds; with neither, 8,000."""
+    """How large a briefing may be. With a budget and a model, the smaller holds."""
 
     budget: Tokens | None = None
     model: Id | None = None
     tokenizer: Tokenizer | None = None
     max_files: Count | None = None
     max_file_tokens: Tokens | None = None
+
+    @property
+    def is_lean(self) -> bool:
+        """With no size named there is none to fill: it shows little code, and stays under the default budget."""
+        return self.budget is None and self.model is None
 
     def resolved(self) -> Budget:
         budget = resolve_budget(self.budget or (None if self.model else DEFAULT_BUDGET), self.model)

@@ -1,11 +1,13 @@
-"""Finds the definitions that a diff changes."""
+"""Finds the definitions that a diff changes, and how their signatures change."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from mimir.core.base.record import distinct
 from mimir.core.code.index import IndexedFile
-from mimir.core.code.outline import Symbol
+from mimir.core.code.outline import ParsedFile, Symbol, split_lines
+from mimir.core.text.formatting import one_line
 from mimir.core.work.diffs import Hunk, Side
 
 
@@ -39,3 +41,32 @@ def _find(side: Side, lines: Sequence[str]) -> int | None:
     starts = (at for at, line in enumerate(lines) if size and line == wanted[0])
     shifts = [at + 1 - side.start for at in starts if lines[at : at + size] == wanted]
     return min(shifts, key=abs, default=None if size else 0)
+
+
+def signatures(parsed: ParsedFile, text: str) -> dict[str, list[str]]:
+    """The heading of each definition on one line, by its name. Overloads share one."""
+    lines, found = split_lines(text), defaultdict(list)
+    headings = {number for start, end in parsed.signatures for number in range(start, end + 1)}
+    starts = {symbol.start for symbol in parsed.symbols}
+    for symbol in parsed.symbols:
+        last = symbol.start
+        while last < symbol.end and last + 1 in headings and last + 1 not in starts:
+            last += 1
+        found[symbol.name].append(
+            one_line(" ".join(lines[symbol.start - 1 : last])).removesuffix("{").strip()
+        )
+    return found
+
+
+def changed_signatures(before: Mapping[str, list[str]], after: Mapping[str, list[str]]) -> list[str]:
+    """A line for each difference. A member's names what it is a member of."""
+
+    def line(how: str, name: str, heading: str) -> str:
+        owner = name.rpartition(".")[0]
+        return f"{how}: {heading}" + (f" (in {owner})" if owner and owner not in heading else "")
+
+    differing = ((name, it) for name in after for it in after[name] if it not in before.get(name, ()))
+    return [
+        *(line("changed" if name in before else "new", name, heading) for name, heading in differing),
+        *(f"removed: {name}" for name in before if name not in after),
+    ]

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, FilePath, Id, Record, distinct, is_inside
+from mimir.core.base.record import Choice, FilePath, Id, Record, Title, distinct, is_inside
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
@@ -95,6 +95,7 @@ class Whitelist(Patterns):
     checkout: str | None = Field(
         None, description="The same folder in another checkout, if that is followed."
     )
+    test_command: str | None = Field(None, description="How to run the tests, which briefings pass on.")
     private_files: list[str] = Field([], description="The project's, which a scan skips.")
     private_digests: list[str] = Field(
         [], description="Of the private notes. A scan skips a file with such a text."
@@ -141,6 +142,7 @@ class WhitelistPatch(Record):
     exclude: Wildcards | None = None
     root: Folder | None = None
     checkout: Folder | None = None
+    test_command: Title | None = None
 
 
 class Upload(Record):

@@ -85,6 +85,16 @@ class Document:
                 found.append(Lines(start, end))
         return found
 
+    def numbered(self, ranges: Iterable[Lines]) -> Rendering:
+        """A heading, and each line after its number and a tab, as an editing tool would show it."""
+        shown = self.joined(ranges)
+        blocks = (
+            "\n".join(f"{n}\t{self.lines[n - 1]}" for n in range(start, end + 1)) for start, end in shown
+        )
+        spans = [Span(path=self.name, start_line=start, end_line=end) for start, end in shown]
+        body = "\n…\n".join(blocks)
+        return Rendering(f"### {self.name}\n{fence(body)}", "excerpts", spans)
+
     def render(self, ranges: Iterable[Lines], level: str, remarks: Sequence[str] = ()) -> Rendering:
         """A heading, any remarks, and the lines verbatim in one fence."""
         shown = self.joined(ranges)

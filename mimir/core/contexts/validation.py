@@ -30,6 +30,9 @@ class Validation(Record):
     metrics: Metrics
     reduction_without_all_files: float = Field(description="The list of paths makes the target easy.")
     heaviest_fields: list[FieldSize] = Field(description="Of the worker's context.")
+    briefing_tokens: int | None = Field(
+        None, description="Of the worker's briefing, which is what the agent reads. A list leaves it out."
+    )
 
 
 class ProjectValidation(Record):
@@ -42,6 +45,7 @@ class ProjectValidation(Record):
     skipped: list[str] = Field(description="Tasks whose PM context was smaller than was asked for.")
     median_reduction_percent: float | None
     median_worker_size: int | None
+    median_briefing_tokens: int | None = Field(description="Of the workers' briefings that were measured.")
     plan_size: int = Field(description="The bytes of every task and note: what an agent reads without Mimir.")
     median_reduction_against_plan: float | None
     tasks: list[Validation]
@@ -65,7 +69,9 @@ def judge(context: WorkerContext, metrics: Metrics, without_all_files: int, targ
 def sum_up(results: Sequence[Validation], target: float, min_size: int, plan_size: int) -> ProjectValidation:
     tasks = [result for result in results if result.metrics.original_size >= min_size]
     worker_size = round(median(task.metrics.filtered_size for task in tasks)) if tasks else None
+    briefings = [task.briefing_tokens for task in tasks if task.briefing_tokens is not None]
     return ProjectValidation(
+        median_briefing_tokens=round(median(briefings)) if briefings else None,
         target=target,
         checked=len(tasks),
         passed=sum(task.valid for task in tasks),

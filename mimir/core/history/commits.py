@@ -47,6 +47,9 @@ class FileChange(Record):
     symbols: list[Annotated[str, Field(max_length=limits.SYMBOL_CHARACTERS)]] = Field(
         [], max_length=limits.LINKS_PER_NODE, description="The names of the definitions that it changed."
     )
+    signatures: list[CommitText] = Field(
+        [], max_length=limits.LINKS_PER_NODE, description="Each after `new: `, `changed: ` or `removed: `."
+    )
 
 
 class CommitUpload(Commit):

@@ -1,19 +1,27 @@
 """Builds a planning agent's prompt, and works out how its reply would change the plan."""
 
+import posixpath
 import re
+from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import partial
+from pathlib import PurePosixPath
 from shlex import quote
 from typing import NamedTuple
 
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import compact, distinct
+from mimir.core.briefings.cutting import cuttable
+from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats import NATIVE, parse_plan
 from mimir.core.plans.formats.draft import Data
 from mimir.core.plans.plan import Plan, PlanTask
 from mimir.core.plans.snapshots import Key, Kind, Snapshot, document, faults, snapshot
 from mimir.core.text.formatting import cut, fence, one_line
 from mimir.core.text.packing import Item, Rendering, Section, pack
-from mimir.core.work.tasks import SETTLED, UNDER_WAY, Status
+from mimir.core.text.tokens import DEFAULT_TOKENIZER
+from mimir.core.work.notes import Note, NoteKind
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, Status, TaskRecord
 
 _PLANNED = ["title", "description", "requirements", "verificationCriteria", "priority", "parent"]
 _PLANNED += ["dependencies", "files", "workerRole"]
@@ -22,6 +30,8 @@ _FENCE_TOKENS = 10
 _SECTIONS = [
     Section("instructions"),
     Section("spec", "## The spec"),
+    Section("rules", "## The project's rules", separator="\n"),
+    Section("notes", "## Research and decisions"),
     Section("code", "## The code"),
     Section("plan", "## The current plan"),
     Section("reply", "## Your last reply"),
@@ -37,11 +47,16 @@ Change no file. Reply with one JSON object in this form, and nothing else:
 
 {"tasks": [{"id": "a short new name", "title": "...", "requirements": "all that its worker must know",
   "verificationCriteria": "how a reviewer can tell that it is done", "files": ["each path that it changes"],
-  "dependencies": ["ids of the tasks that must be done first"]}]}
+  "dependencies": ["ids of the tasks that must be done first"]}],
+ "rules": [{"text": "what every worker must follow", "tasks": ["ids"], "paths": ["wildcards"]}],
+ "notes": [{"id": "a short new name", "kind": "research, planning or decision", "title": "...", "text": "..."}]}
 
 - A task may also have a "description", a "priority" (critical, high, medium or low) and a "parent" (an id).
   A parent waits for its subtasks: give no dependency between the two.
-- Paths start at the root of the repository. Tasks that share no file and no dependency run side by side.
+- Paths start at the root of the repository. Name the files exactly, since a worker is shown code from those.
+  Tasks that share no file and no dependency run side by side.
+- Workers never see research or notes. Put what they must follow into "rules". A rule with no tasks and no paths
+  binds every task. Keep your reasons in "notes", and list the ids of those behind a task in its own "notes".
 - To change a task of the current plan, give its id, its title and the fields to change. To drop one, add
   "status": "cancelled". A task that you leave out stays as it is.
 - A task that is done, cancelled or under way cannot be changed: add a new one."""
@@ -64,7 +79,7 @@ class Proposal(NamedTuple):
 
 
 def prompt(spec: Spec, plan: Plan, outline: str, budget: int, reply: str, errors: list[str]) -> str:
-    """The whole spec, then as much of a refused reply, the code's outline and the plan as the budget holds."""
+    """The whole spec and the rules, then as much of a refused reply, the outline, the notes and the plan as fits."""
     items = [
         Item("instructions", "the instructions", [Rendering(_INSTRUCTIONS)], required=True),
         Item("spec", "the spec", [Rendering(fence(spec.text))], required=True),
@@ -75,9 +90,23 @@ def prompt(spec: Spec, plan: Plan, outline: str, budget: int, reply: str, errors
             Item("faults", "the errors", [Rendering(f"{listed}\n\nSend the whole reply again.")], True),
             Item("reply", "your last reply", [partial(_fenced, reply)], share=budget // 3),
         ]
+    notes = [note for note in extract_notes(plan)[1] if note.id != spec.id]
+    for rule in (note for note in notes if note.kind is NoteKind.RULE):
+        said = {"id": rule.id, "text": rule.statement} | rule.dump(
+            include={"tasks", "paths"}, exclude_defaults=True
+        )
+        items.append(Item("rules", f"rule {rule.id}", [Rendering(compact(said))], required=True))
     if outline:
         items.append(Item("code", "the code", [partial(_fenced, outline)], share=budget // 4))
-    return pack([*items, *_task_items(spec, plan)], _SECTIONS, budget).text
+    notes = [note for note in notes if note.kind is not NoteKind.RULE]
+    research = [_note_item(note, share=max(budget // 3 // len(notes), 1)) for note in notes]
+    return pack([*items, *research, *_task_items(spec, plan)], _SECTIONS, budget).text
+
+
+def _note_item(note: Note, share: int) -> Item:
+    heading = f"### {note.kind} {note.id}: {one_line(note.title)}"
+    whole = cuttable(heading, note.text, DEFAULT_TOKENIZER, fenced=True)
+    return Item("notes", note.id, [*whole, Rendering(heading, "title")], share=share)
 
 
 def _fenced(text: str, tokens: int) -> Rendering:
@@ -102,7 +131,7 @@ def _task_items(spec: Spec, plan: Plan) -> list[Item]:
 def propose(spec: Spec, plan: Plan, reply: str) -> Proposal:
     records = snapshot(plan)
     try:
-        tasks = _tasks(reply)
+        tasks, notes = extract_notes(_plan_in(reply))
     except Refused as refusal:
         return Proposal(records, [], [str(refusal)])
     current = {task.id: task for task in plan.tasks}
@@ -116,7 +145,7 @@ def propose(spec: Spec, plan: Plan, reply: str) -> Proposal:
         if key in seen:
             found.append(f"two tasks have the id {key.id}")
         elif key.id not in current or current[key.id].status not in SETTLED | UNDER_WAY:
-            records[key] = after | {"notes": sorted({*before.get("notes", []), spec.id})}
+            records[key] = after | {"notes": sorted({*before.get("notes", []), *task.notes, spec.id})}
             found += [
                 f"task {task.id} {lack}" for lack in _lacks(after, not before and task.id not in parents)
             ]
@@ -125,6 +154,14 @@ def propose(spec: Spec, plan: Plan, reply: str) -> Proposal:
         elif after != before:
             kept.append(key.id)
         seen.add(key)
+    for written in notes:
+        key = Key(Kind.NOTE, written.id)
+        records[key] = _noted(records.get(key, {}), written, ids)
+        found += [
+            f"the rule {written.id} names the task {id}, which does not exist"
+            for id in written.tasks
+            if Key(Kind.TASK, ids.get(id, id)) not in records
+        ]
     note = Key(Kind.NOTE, spec.id)
     records[note] = records.get(note, {"title": spec.title}) | {"text": spec.text}
     if not tasks and not plan.tasks:
@@ -132,23 +169,47 @@ def propose(spec: Spec, plan: Plan, reply: str) -> Proposal:
     return Proposal(snapshot(Plan.parse(document(records))), kept, distinct(found + faults(records)))
 
 
-def _tasks(reply: str) -> list[PlanTask]:
-    """The tasks in an agent's reply, which may put the plan in a fence or among other text."""
+def missing_paths(before: Snapshot, after: Snapshot, existing: Sequence[str]) -> dict[str, list[str]]:
+    """Each newly planned path that is not there, with the nearest that are. It may be a new file, or a slip."""
+    there = {*existing, *(str(folder) for path in existing for folder in PurePosixPath(path).parents)}
+    planned = (
+        path for key, record in after.items() for path in record.get("files", [])
+        if path not in there and path not in before.get(key, {}).get("files", [])
+    )  # fmt: skip
+    by_name: dict[str, list[str]] = {}
+    for path in existing:
+        by_name.setdefault(posixpath.basename(path), []).append(path)
+
+    def nearest(path: str) -> list[str]:
+        names = get_close_matches(posixpath.basename(path), by_name, 5, 0.7)
+        return get_close_matches(path, [it for name in names for it in by_name[name]], 3, 0)
+
+    return {path: nearest(path) for path in distinct(list(planned))}
+
+
+def _noted(before: Data, note: Note, ids: dict[str, str]) -> Data:
+    """The agent may write a note, but not share one: the spec may be private."""
+    given = note.dump(include={"kind", "title", "text", "tasks", "paths"}, exclude_defaults=True)
+    return before | given | ({"tasks": [ids.get(id, id) for id in note.tasks]} if note.tasks else {})
+
+
+def _plan_in(reply: str) -> Plan:
+    """An agent may put the plan in a fence, or among other text."""
     blocks = [
         found[2] for found in re.finditer(r"^(`{3,})[\w ]*\n(.*?)^\1 *$", reply, re.MULTILINE | re.DOTALL)
     ]
-    braced = re.findall(r'\{\s*"tasks"(?:.*\}|.*)', reply, re.DOTALL)
+    braced = re.findall(r'\{\s*"(?:tasks|rules|notes)"(?:.*\}|.*)', reply, re.DOTALL)
     planlike = [block for block in reversed(blocks) if re.search(r'(?m)^tasks:|"tasks"\s*:', block)]
     refusals = []
     for text in (*planlike, *braced, reply):
         try:
-            return parse_plan(text, format=NATIVE).plan.tasks
+            return parse_plan(text, format=NATIVE).plan
         except Refused as refusal:
             refusals.append(refusal)
     raise refusals[0]
 
 
-def _known_ids(spec: Spec, records: Snapshot, tasks: list[PlanTask]) -> dict[str, str]:
+def _known_ids(spec: Spec, records: Snapshot, tasks: list[TaskRecord]) -> dict[str, str]:
     """Maps new ids in the reply to existing ones, where a task planned from this spec has the same title."""
     named = {task.id for task in tasks}
     by_title = {
@@ -160,7 +221,7 @@ def _known_ids(spec: Spec, records: Snapshot, tasks: list[PlanTask]) -> dict[str
     return {task.id: id for task in new if (id := by_title.pop(task.title.casefold(), None))}
 
 
-def _revised(before: Data, task: PlanTask, ids: dict[str, str]) -> Data:
+def _revised(before: Data, task: TaskRecord, ids: dict[str, str]) -> Data:
     given = {name: value for name, value in task.dump(exclude_unset=True).items() if name in _PLANNED}
     if task.parent:
         given["parent"] = ids.get(task.parent, task.parent)

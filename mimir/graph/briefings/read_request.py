@@ -4,18 +4,17 @@ import asyncio
 
 from mimir.core.base.errors import Code, Refused
 from mimir.core.briefings import read_request
-from mimir.core.briefings.assembly import change_text, feedback_text
+from mimir.core.briefings.material import change_text, feedback_text
 from mimir.core.briefings.read_request import ReadRequest, TaskPart
 from mimir.core.code.outline import Lines
 from mimir.core.compositions.views import Document
 from mimir.core.text.formatting import one_line
 from mimir.core.text.packing import Packed
 from mimir.core.text.redaction import redact
-from mimir.graph.briefings import briefing
 from mimir.graph.code import index
 from mimir.graph.compositions import compositions
 from mimir.graph.db.transaction import Graph
-from mimir.graph.work import notes, tasks
+from mimir.graph.work import notes, progress, tasks
 
 
 async def read(graph: Graph, request: ReadRequest) -> Packed:
@@ -50,7 +49,7 @@ async def _of_task(graph: Graph, id: str, part: TaskPart) -> Document:
     """The task's projection has already emptied what the caller may not see."""
     task = await tasks.get(graph, id)
     if part is TaskPart.DIFF:
-        change = await briefing.submitted_change(graph, id, graph.caller.role.agent_type)
+        change = await progress.change(graph, task, graph.caller.role.agent_type)
         text = await asyncio.to_thread(change_text, change)
     else:
         text = {

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping
 
-from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import distinct
@@ -12,7 +11,6 @@ from mimir.core.code.impact import Caller, Impact, ImpactRequest
 from mimir.core.code.index import below_root
 from mimir.core.text.formatting import one_line
 from mimir.core.work.diffs import redact_diff, split_diff
-from mimir.core.work.tasks import Status
 from mimir.graph.code import index
 from mimir.graph.db.transaction import Graph
 from mimir.graph.work import progress, tasks
@@ -88,10 +86,9 @@ async def of_diff(graph: Graph, diff: str) -> Targets:
 
 async def _of_task(graph: Graph, id: str) -> Targets:
     task = await tasks.get(graph, id)
-    may_see = graph.caller.role.agent_type is not AgentType.WORKER or task.status is Status.DONE
-    submission = await progress.submission(graph, id) if may_see else None
-    if submission and submission.change and submission.change.diff:
-        return await of_diff(graph, submission.change.diff)
+    change = await progress.change(graph, task, graph.caller.role.agent_type)
+    if change and change.diff:
+        return await of_diff(graph, change.diff)
     if not task.files:
         raise Refused(
             f"The task {id!r} names no files, and has no change to go by.", Code.NOT_FOUND, "taskId"

@@ -25,7 +25,7 @@ async def definitions(graph: Graph, text: str, most: int) -> list[SearchHit]:
     name = text.strip().replace("::", ".")
     named = await index.symbols(graph, name) if 0 < len(name) <= limits.SYMBOL_CHARACTERS else []
     query = await asyncio.to_thread(Query, text, "")
-    ranking = await suggestions.rank_for(graph, query, max(most, 20) * _TOKENS_A_HIT)
+    ranking = await suggestions.rank(graph, query, max(most, 20) * _TOKENS_A_HIT)
     files = await index.files(graph, (it.path for it in named[:most])) | ranking.files
 
     def places() -> Iterator[tuple[str, Symbol]]:

@@ -30,6 +30,7 @@ _WRITTEN = {
     "verification_criteria",
     "share_criteria",
 }
+NOTE_JSON = ("metadata", "source", "superseded")  # the fields of a note that are stored as JSON
 _PRIORITIES = {priority: order for order, priority in enumerate(Priority)}
 _LONG_TEXT_WORDS = 10_000  # of a longer text each word is kept once, so as not to store it all twice
 
@@ -90,10 +91,10 @@ def _of_text(project: str, task: TaskRecord, size_of: Callable[[str], Size | Non
 def of_note(project: str, note: Note) -> Row:
     return MimirNote.stored(
         uid=note.id,
-        **{name: getattr(note, name) for name in Note.model_fields.keys() - {"id", "metadata"}},
+        **{name: getattr(note, name) for name in Note.model_fields.keys() - {"id", *NOTE_JSON}},
         **_of_name(NodeKind.NOTE, note.id, note.title),
         **searchable(project, NodeKind.NOTE, {AgentType.PM, *note.shared_with}, note.title, note.text),
-        metadata=compact(note.metadata),
+        **{name: compact(value) for name, value in note.dump(include=set(NOTE_JSON)).items()},
         private_digest=digest(redact(note.text).rstrip("\n") + "\n")
         if note.is_private and note.text.strip()
         else None,

@@ -64,5 +64,6 @@ def _row(project: str, commit: CommitUpload) -> Row:
         **commit.model_dump(exclude={"id", "files"}, by_alias=False),
         paths=paths,
         symbols=[f"{file.path}\n{name}" for file in commit.files for name in file.symbols],
+        signatures=[f"{file.path}\n{line}" for file in commit.files for line in file.signatures],
         **searchable(project, NodeKind.COMMIT, AgentType, commit.subject, commit.message),
     )

@@ -60,6 +60,12 @@ async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportRep
     saved_subgraphs = await _import_subgraphs(tx, plan.subgraphs)
     repairs += await _drop_unknown_sources(tx, planned_tasks)
     edits = await _import_tasks(tx, planned_tasks, links)
+    for rule in (
+        note for note in saved_notes if note.created_at is None
+    ):  # an export's may name a deleted task
+        for id in set(rule.tasks) - await task_writer.existing(tx, "task", rule.tasks):
+            message = f"The rule {rule.id} names the task {id}, which does not exist."
+            repairs.append(Repair(kind=RepairKind.DANGLING_LINK, message=message))
     for subgraph in saved_subgraphs:
         for member in await subgraphs.set_members(tx, subgraph):
             repairs.append(_dangling(None, f"subgraph {subgraph.id}", member.kind, member.id))
@@ -86,7 +92,9 @@ async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportRep
 
 async def _import_notes(tx: Transaction, planned: Sequence[Note]) -> list[Note]:
     difference = await _compare(tx, "note", planned, NewNote)
-    saved = _placed(tx, difference.new) + _edited(await notes.find(tx, list(difference.changes)), difference)
+    stored = await notes.find(tx, list(difference.changes))
+    changed = (note for note in stored if note.patched(difference.changes[note.id]) != note)
+    saved = _placed(tx, difference.new) + [it.revised(difference.changes[it.id], tx.now) for it in changed]
     await notes.save(tx, saved)
     await _remember(tx, "note", difference)
     return saved
@@ -225,6 +233,6 @@ def _placed(tx: Transaction, records: Sequence[R]) -> list[R]:
     return list(records)
 
 
-def _edited(records: Iterable[R], difference: _Difference) -> list[R]:
+def _edited(records: Iterable[Subgraph], difference: _Difference) -> list[Subgraph]:
     pairs = ((record, record.patched(difference.changes[record.id])) for record in records)
     return [new.patched({"version": old.version + 1, "updated_at": None}) for old, new in pairs if new != old]

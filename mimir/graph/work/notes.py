@@ -1,4 +1,4 @@
-"""Research, planning notes and decisions."""
+"""Research, planning notes, decisions and rules."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ from mimir.core.base.record import Page, slug
 from mimir.core.work.notes import NewNote, Note, NoteKind
 from mimir.graph.code import index
 from mimir.graph.db import properties
+from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import (
     Graph,
     Transaction,
@@ -22,10 +23,7 @@ from mimir.graph.work import task_writer, tasks
 
 
 async def find(graph: Graph, ids: Sequence[str]) -> list[Note]:
-    return [
-        Note.model_validate(decoded(row, "metadata"))
-        for row in await graph.values("work/notes/get", ids=list(ids))
-    ]
+    return list(map(_from_row, await graph.values("work/notes/get", ids=list(ids))))
 
 
 async def get(graph: Graph, id: str) -> Note:
@@ -42,9 +40,7 @@ async def listed(
         await tasks.get(graph, task_id)
     name = "work/notes/of_task" if task_id else "work/notes/list"
     rows = await graph.values(name, kind=kind, taskId=task_id, after=int(after or 0), limit=first + 1)
-    return page(
-        [Note.model_validate(decoded(row, "metadata")) for row in rows], first, lambda note: note.position
-    )
+    return page(list(map(_from_row, rows)), first, lambda note: note.position)
 
 
 async def create(tx: Transaction, note: NewNote) -> str:
@@ -60,7 +56,9 @@ async def update(
 ) -> None:
     note = await get(tx, id)
     check_version("note", id, note.version, expected_version)
-    await save(tx, [note.patched({**changes, "version": note.version + 1, "updated_at": None})])
+    if note.kind is not NoteKind.RULE and changes.get("kind") is NoteKind.RULE:  # it binds what it informed
+        changes = {"tasks": await tx.values("work/notes/informed", id=id), **changes}
+    await save(tx, [note.revised(changes, tx.now)])
     tx.emit("note_updated", subject=id)
 
 
@@ -73,6 +71,8 @@ async def delete(tx: Transaction, id: str, expected_version: int | None = None) 
 async def save(tx: Transaction, notes: Sequence[Note]) -> None:
     rows = await asyncio.to_thread(list, (properties.of_note(tx.project, note) for note in notes))
     await tx.run("work/notes/save", rows=rows)
+    if rules := [note.id for note in notes if note.kind is NoteKind.RULE or note.superseded]:
+        await tx.run("work/notes/link_rules", ids=rules)
     if digests := [row["privateDigest"] for row in rows if row["privateDigest"]]:
         await index.drop_private(tx, digests)
 
@@ -89,3 +89,7 @@ async def new_id(tx: Transaction, kind: str, given: str | None, title: str) -> s
         taken = await task_writer.existing(tx, kind, ids)
         if free := [id for id in ids if id not in taken]:
             return free[0]
+
+
+def _from_row(row: Row) -> Note:
+    return Note.model_validate(decoded(row, *properties.NOTE_JSON))

@@ -3,11 +3,12 @@
 import asyncio
 from collections import Counter
 
+from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
 from mimir.core.base.record import Page
 from mimir.core.work.schedule import OpenTask, Schedule, schedule_of
 from mimir.core.work.tasks import Stage, Status, Task
-from mimir.core.work.workflow import Attempt, Blocker, PlanState, Progress, WaitKind
+from mimir.core.work.workflow import Attempt, Blocker, Change, PlanState, Progress, WaitKind
 from mimir.graph.db import properties
 from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import Graph, decoded, page
@@ -43,8 +44,19 @@ async def attempts(graph: Graph, id: str, first: int, after: str | None) -> Page
 
 
 async def submission(graph: Graph, id: str) -> Attempt | None:
-    """The attempt that last submitted work. A worker may not see it until the task is done."""
+    """The attempt that last submitted work."""
     return next(map(attempt_from, await graph.values("work/workflow/submission", id=id)), None)
+
+
+async def change(graph: Graph, task: Task, view: AgentType) -> Change | None:
+    """The task's last change. A worker sees it once it is merged, or has been sent back to be tried again."""
+    if view is AgentType.WORKER and task.status is not Status.DONE:
+        if task.status not in (Status.PENDING, Status.IN_PROGRESS):
+            return None
+    elif view is AgentType.WORKER and await tasks.unmerged(graph, [task.id]):
+        return None
+    found = await submission(graph, task.id)
+    return found.change if found else None
 
 
 async def blockers(graph: Graph, id: str) -> list[Blocker]:

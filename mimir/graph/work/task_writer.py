@@ -50,6 +50,8 @@ async def save(tx: Transaction, edits: Sequence[Edit], *, checked: bool = False)
     if not checked:
         await _check_targets(tx, [edit.after for edit in relinked])
     await _write_links(tx, relinked)
+    if any(edit.before is None for edit in edits):  # a plan's rules are stored before its tasks
+        await tx.run("work/notes/link_rules", ids=[])
     if not checked:
         await _check_order(tx, [edit for edit in edits if edit.changes("parent", "dependencies")])
 

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.record import Id
-from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.briefings.read_request import ReadRequest, TaskPart, line_range
 from mimir.core.code.impact import DEFAULT_DEPTH, ImpactRequest, impact_text
 from mimir.core.compositions.views import Level
@@ -21,18 +20,18 @@ from mimir.core.work.tasks import Status, Task, TaskFilter
 from mimir.mcp.agents import Agent
 from mimir.mcp.tools.declaration import TEXT_TOKENS, listing, tool
 
-Budget = Annotated[Tokens, Field(description="Tokens")]
+Budget = Annotated[Tokens | None, Field(description="Tokens to fill. Best left out")]
 
 
 @tool(AgentType.WORKER, AgentType.QC, read_only=True)
-async def brief(agent: Agent, task_id: Id, budget: Budget = DEFAULT_BUDGET) -> str:
+async def brief(agent: Agent, task_id: Id, budget: Budget = None) -> str:
     """A task with its feedback, notes and the code it needs."""
     return await _briefing(agent, task_id, agent.role, budget)
 
 
 @tool(AgentType.PM, name="brief", read_only=True)
 async def brief_as(
-    agent: Agent, task_id: Id, role: Literal["pm", "worker", "qc"] = "pm", budget: Budget = DEFAULT_BUDGET
+    agent: Agent, task_id: Id, role: Literal["pm", "worker", "qc"] = "pm", budget: Budget = None
 ) -> str:
     """A task with its notes, surroundings and code, exactly as a role gets it."""
     return await _briefing(agent, task_id, AgentType(role), budget)
@@ -118,9 +117,9 @@ def task_line(task: Task) -> str:
     return f"{task.id} [{state}, {task.priority}] {one_line(task.title)}{question}"
 
 
-async def _briefing(agent: Agent, task_id: str, role: AgentType, budget: int) -> str:
+async def _briefing(agent: Agent, task_id: str, role: AgentType, budget: int | None) -> str:
     await agent.refresh()
-    return (await agent.client.task_briefing(task_id, role, min(budget, TEXT_TOKENS))).text
+    return (await agent.client.task_briefing(task_id, role, budget and min(budget, TEXT_TOKENS))).text
 
 
 def _hit(hit: SearchHit) -> str:

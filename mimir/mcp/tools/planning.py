@@ -135,7 +135,16 @@ async def add_note(
 ) -> str:
     """Store research, a plan or a decision for tasks. Only the roles in share_with are briefed on it."""
     note = NewNote.parse({"title": title, "text": text, "kind": kind, "shared_with": share_with})
-    return f"Added the note {(await agent.client.note_create(note, task_ids)).id}."
+    added = f"Added the note {(await agent.client.note_create(note, task_ids)).id}."
+    return added if note.shared_with else f"{added} Only the PM sees it: `add_rule` reaches workers and QC."
+
+
+@tool(PM)
+async def add_rule(
+    agent: Agent, text: str, task_ids: tuple[str, ...] = (), paths: tuple[str, ...] = ()
+) -> str:
+    """What workers and QC must follow: in these tasks and their dependents, in these wildcards, or else everywhere."""
+    return f"Added the rule {(await agent.client.note_create(NewNote.rule(text, task_ids, paths))).id}."
 
 
 @tool(PM)

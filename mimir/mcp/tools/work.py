@@ -7,7 +7,6 @@ from pydantic import Field
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import MimirError, Refused
 from mimir.core.base.record import Id
-from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.work.workflow import PlanState, Proposal, Standing, Verdict
 from mimir.mcp.agents import Agent
 from mimir.mcp.tools.declaration import tool
@@ -27,7 +26,7 @@ async def claim(
     agent: Agent,
     task_id: Id | None = None,
     role: Annotated[Id | None, Field(description="Your speciality, if tasks name one")] = None,
-    budget: Budget = DEFAULT_BUDGET,
+    budget: Budget = None,
 ) -> str:
     """Take the next ready task, or the one named. Gives a lease and the task's briefing."""
     lease = await agent.client.task_claim(task_id, role=role, lease_seconds=agent.lease_seconds)

@@ -7,8 +7,9 @@ from markdown_it import MarkdownIt
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Refused
-from mimir.core.briefings.assembly import Material, assemble
+from mimir.core.briefings.assembly import assemble
 from mimir.core.briefings.briefing import BriefingOptions
+from mimir.core.briefings.material import Material
 from mimir.core.briefings.ranking.suggestion import Suggestion
 from mimir.core.compositions.composition import Selection
 from mimir.core.contexts.scopes import NoteText, QCContext, WorkerContext

@@ -23,7 +23,8 @@ async def task_briefing(
 ) -> Briefing:
     """What one role needs for a task, by default the key's own, with a ledger of what was left out.
 
-    It fits both `budget` and what `model` can be sent. With neither, it fits 8,000 tokens.
+    It shows only the likeliest code, in at most 8,000 tokens beside the rules. Given a `budget` or a `model`,
+    for a reader that cannot look things up, it fills that with code.
     `tokenizer` is o200k_base or cl100k_base; else the model's, else the first.
     """
     options = BriefingOptions(

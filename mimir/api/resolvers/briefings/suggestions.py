@@ -14,5 +14,6 @@ _TOKENS_A_SUGGESTION = 400
 @query(EVERYONE)
 async def task_suggestions(graph: Graph, task_id: Id, first: PageSize = 20) -> list[Suggestion]:
     """The code that best matches a task's text, with the reasons, in the order that a briefing takes it."""
-    ranking = await suggestions.rank(graph, await tasks.get(graph, task_id), first * _TOKENS_A_SUGGESTION)
+    asked = await suggestions.query_of(await tasks.get(graph, task_id))
+    ranking = await suggestions.rank(graph, asked, first * _TOKENS_A_SUGGESTION)
     return ranking.suggestions[:first]

@@ -1,12 +1,12 @@
-"""Research, planning notes and decisions."""
+"""Research, planning notes, decisions and rules."""
 
 from mimir.api.schema.fields import mutation, query
 from mimir.core.access.roles import EVERYONE, PLANNERS
-from mimir.core.base.record import Count, Cursor, Id, Ids, Page, PageSize
+from mimir.core.base.record import Count, Cursor, Id, Ids, Page, PageSize, distinct
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 from mimir.core.work.subgraphs import Link, LinkType
-from mimir.graph.db.transaction import Graph, Transaction
-from mimir.graph.work import links
+from mimir.graph.db.transaction import Graph, Transaction, not_found
+from mimir.graph.work import links, task_writer
 from mimir.graph.work import notes as store
 
 
@@ -30,7 +30,10 @@ async def notes(
 
 @mutation(PLANNERS)
 async def note_create(tx: Transaction, note: NewNote, task_ids: Ids | None = None) -> Note:
-    """Add a note, and link it to tasks."""
+    """Add a note, and link it to tasks. A rule binds those tasks."""
+    if note.kind is NoteKind.RULE:
+        note, task_ids = note.patched({"tasks": distinct([*note.tasks, *(task_ids or ())])}), None
+    await _check_tasks(tx, note.tasks)
     id = await store.create(tx, note)
     for task_id in task_ids or ():
         await links.create(tx, Link(source=task_id, type=LinkType.INFORMED_BY, target=id))
@@ -41,7 +44,8 @@ async def note_create(tx: Transaction, note: NewNote, task_ids: Ids | None = Non
 async def note_update(
     tx: Transaction, id: Id, patch: NotePatch, expected_version: Count | None = None
 ) -> Note:
-    """Change a note."""
+    """Change a note. A rule keeps its earlier wording, under `superseded`."""
+    await _check_tasks(tx, patch.tasks or [])
     await store.update(tx, id, patch.given(), expected_version)
     return await store.get(tx, id)
 
@@ -51,3 +55,8 @@ async def note_delete(tx: Transaction, id: Id, expected_version: Count | None = 
     """Delete a note, from every task that it informs."""
     await store.delete(tx, id, expected_version)
     return id
+
+
+async def _check_tasks(tx: Transaction, ids: list[str]) -> None:
+    if missing := set(ids) - await task_writer.existing(tx, "task", ids):
+        raise not_found("task", min(missing), tx.project, "tasks")

@@ -36,6 +36,13 @@ def demo(as_json: AsJson = False) -> None:
         _print_views(views)
     show(f"\n{validation.passed} of the project's {validation.checked} tasks meet the target.\n")
 
+    briefing = admin.task_briefing(views[0].context.task_id, AgentType.WORKER)
+    rules = "".join(part.text for part in briefing.parts if part.section == "rules" and part.name)
+    show(
+        f"The PM's research stays with the PM, but a rule reaches the worker's {briefing.tokens} tokens of briefing:\n"
+    )
+    show(textwrap.indent(rules, "  "))
+
     folder = building.new_repository(admin)
     show(
         "Two workers and a reviewer now build it, each task in a git worktree. They are scripts, not models.\n"
@@ -54,7 +61,7 @@ def demo(as_json: AsJson = False) -> None:
     if as_json:
         metrics = {view.agent_type: view.metrics for view in views}
         built = {"steps": display.steps, "progress": run.progress, "repository": folder, "printed": printed}
-        print_json({"views": metrics, "validation": validation} | built)
+        print_json({"views": metrics, "validation": validation, "briefing": briefing.text} | built)
 
 
 def _print_views(views: Sequence[TaskContext]) -> None:

@@ -11,10 +11,14 @@ from mimir.cli.support import session
 from mimir.cli.support.output import AsJson, report, say
 from mimir.cli.support.plan_diff import in_full
 from mimir.cli.support.prompts import Yes, agreed
+from mimir.client.clients import Client
+from mimir.client.code.listing import whitelisted
 from mimir.client.code.private_files import keep_private
 from mimir.client.plans.apply_snapshot import apply, exported
 from mimir.core.base.errors import Refused
 from mimir.core.base.settings import DEFAULT_PROJECT
+from mimir.core.code.index import Patterns
+from mimir.core.plans.proposals import missing_paths
 from mimir.core.plans.snapshots import changes, snapshot
 from mimir.core.text.formatting import printable
 from mimir.local.repository.discovery import find_root
@@ -38,7 +42,8 @@ def plan(
 ) -> None:
     """Have your agent turn a spec into tasks, see the difference, and approve it. Exits with 1 if you decline.
 
-    The agent gets the spec, an outline of the code and the current plan on standard input, and prints tasks.
+    The agent gets the spec, the rules and research, an outline of the code and the current plan on standard input.
+    It prints tasks, rules and notes.
 
     Example: `mimir plan SPEC.md -- claude -p`
     """
@@ -60,7 +65,12 @@ def plan(
     before = snapshot(current)
     difference = changes(before, proposal.records)
     kept = [f"= task {id} is finished or under way, and stays as it is" for id in proposal.kept]
-    if lines := "\n".join([*in_full(difference), *kept]):
+    missing = missing_paths(before, proposal.records, whitelisted(_root(client), Patterns()))
+    doubts = [
+        f"? {path} does not exist" + (f". The nearest that do: {', '.join(near)}" if near else " yet")
+        for path, near in missing.items()
+    ]
+    if lines := "\n".join([*in_full(difference), *kept, *doubts]):
         say(lines) if as_json else print(printable(lines), flush=True)
     again = shlex.join(["mimir", "plan", str(spec), "--", "cat", str(planner.last_reply)])
     reuse = f"To use this reply again, edited or not: {again}"
@@ -73,6 +83,15 @@ def plan(
             raise Refused(f"{refusal} {reuse}", refusal.code) from None
         keep_private(client, spec)
         outcome = f"Changes stored: {len(difference):,}."
-    report({"applied": applied, "changes": difference, "kept": proposal.kept}, outcome, as_json)
+    report(
+        {"applied": applied, "changes": difference, "kept": proposal.kept, "missingPaths": missing},
+        outcome,
+        as_json,
+    )
     if offered and not applied:
         raise typer.Exit(1)
+
+
+def _root(client: Client) -> Path:
+    indexed = client.whitelist().root
+    return Path(indexed) if indexed and Path(indexed).is_dir() else find_root()

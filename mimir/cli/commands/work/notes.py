@@ -1,6 +1,6 @@
 """`mimir note`, and `mimir research`, which is the same for research alone."""
 
-import re
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,16 +19,21 @@ from mimir.cli.support.options import (
     roles_named,
     text_of,
 )
-from mimir.cli.support.output import AsJson, report
+from mimir.cli.support.output import AsJson, report, say
 from mimir.client.code.private_files import keep_private
-from mimir.core.base.errors import Refused
+from mimir.client.work.sources import SourcedNotes, files_in, heading_of, read_source, stale
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import Page
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 
 app = typer.Typer(help="Research, planning notes and decisions. Only the PM sees one until it is shared.")
 research = typer.Typer(help="The notes that are research.")
 
 NoteId = Annotated[str, typer.Argument(metavar="ID")]
-Source = Annotated[Path | None, typer.Argument(help="A Markdown or text file, or - for standard input.")]
+Source = Annotated[
+    Path | None, typer.Argument(help="A Markdown, text, HTML, PDF or Word file, or - for standard input.")
+]
+Stale = Annotated[bool, typer.Option("--stale", help="Only those whose file has changed or gone.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", help="A task that it informs. Repeatable.")]
 OfTask = Annotated[str | None, typer.Option("--task", help="Only those that reach this task.")]
 Title = Annotated[str | None, typer.Option(help="Else the file's first heading, or its name.")]
@@ -47,18 +52,28 @@ def add(
     id: NewId = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add a note.
+    """Add a note, or one for each file in a folder. A file that was added before updates its note.
 
     Example: `mimir note add --kind decision --title "Sessions live in cookies" --task login --share worker`
     """
-    content = text_of(text, file) or ""
-    fields = {"id": id, "kind": kind, "title": title or _title(content, file), "text": content}
-    note = session.client().note_create(
-        NewNote.parse(fields | {"sharedWith": roles_named(share) or []}), tasks or ()
-    )
-    if file and note.is_private:
-        keep_private(session.client(), file)
-    report(note, f"Added {note.kind} {note.id}" + (f" to {', '.join(tasks)}." if tasks else "."), as_json)
+    client, roles = session.client(), roles_named(share)
+    if file and file.is_dir():
+        if title or id or text is not None:
+            raise Refused("A folder gives many notes, so it takes no --title, --id or --text.")
+        return _add_folder(SourcedNotes(client, kind, tasks or (), roles), file, as_json)
+    if file and str(file) != "-" and text is None:
+        note, outcome = SourcedNotes(client, kind, tasks or (), roles).add(file, title, id)
+    else:
+        content = text_of(text, file) or ""
+        if not (title := title or heading_of(content)):
+            raise Refused("That note has no heading to take a title from: add --title.", field="title")
+        new = NewNote.parse(
+            {"id": id, "kind": kind, "title": title, "text": content, "sharedWith": roles or []}
+        )
+        note, outcome = client.note_create(new, tasks or ()), "added"
+    linked = f" to {', '.join(tasks)}" if tasks and outcome == "added" else ""
+    said = f"{outcome.capitalize()}{':' * (outcome == 'unchanged')} {note.kind} {note.id}{linked}."
+    return report(note, f"{said}\n{_readers(note, shlex.quote(note.id))}", as_json)
 
 
 @research.command("add")
@@ -71,7 +86,7 @@ def add_research(
     id: NewId = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add research, from a file or as text.
+    """Add research, from a file, a folder or as text. A file that was added before updates its note.
 
     Example: `mimir research add docs/oauth.md --task login`
     """
@@ -82,6 +97,7 @@ def add_research(
 def list_notes(
     kind: NoteKind | None = None,
     task: OfTask = None,
+    only_stale: Stale = False,
     limit: Limit = None,
     after: After = None,
     as_json: AsJson = False,
@@ -92,21 +108,28 @@ def list_notes(
     """
 
     def row(note: Note) -> list[object]:
-        return [note.id, note.kind, note.title, len(note.text), ", ".join(note.shared_with).lower()]
+        shared = ", ".join(note.shared_with).lower()
+        return [note.id, note.kind, note.title, len(note.text), shared, note.source and note.source.path]
 
     page = fetch(partial(session.client().notes, kind=kind, task_id=task), limit, after)
-    print_page(page, as_json, ["Id", "Kind", "Title", ">Characters", "Shared with"], row)
+    if only_stale:
+        page = Page[Note](items=list(stale(page.items)), cursor=page.cursor)
+    print_page(page, as_json, ["Id", "Kind", "Title", ">Characters", "Shared with", "Source"], row)
 
 
 @research.command("list")
 def list_research(
-    task: OfTask = None, limit: Limit = None, after: After = None, as_json: AsJson = False
+    task: OfTask = None,
+    only_stale: Stale = False,
+    limit: Limit = None,
+    after: After = None,
+    as_json: AsJson = False,
 ) -> None:
     """List research, oldest first.
 
     Example: `mimir research list --task login`
     """
-    list_notes(NoteKind.RESEARCH, task, limit, after, as_json)
+    list_notes(NoteKind.RESEARCH, task, only_stale, limit, after, as_json)
 
 
 @app.command()
@@ -136,8 +159,10 @@ def update(
 
     Example: `mimir note update oauth docs/oauth.md --share worker --share qc`
     """
+    is_file = file and str(file) != "-" and text is None
+    text, source = read_source(file) if file and is_file else (text_of(text, file), None)
     patch = NotePatch.parse(
-        given(kind=kind, title=title, text=text_of(text, file), sharedWith=roles_named(share))
+        given(kind=kind, title=title, text=text, source=source, sharedWith=roles_named(share))
     )
     note = session.client().note_update(id, patch, expected_version=expected_version)
     if file and note.is_private:
@@ -155,14 +180,34 @@ def delete(id: NoteId, expected_version: Expect = None, as_json: AsJson = False)
     report([session.client().note_delete(id, expected_version=expected_version)], f"Deleted {id}.", as_json)
 
 
-def _title(text: str, file: Path | None) -> str:
-    prose = re.sub(
-        r"(?ms)^(```|~~~|\A---$).*?(^\1|\Z)", "", text
-    )  # a comment in code or front matter is no heading
-    if heading := re.search(
-        r"(?m)^ {0,3}#{1,6}[ \t]+(\S.*?)(?: +#+)?[ \t]*$|^(\S.*?)[ \t]*\n=+[ \t]*$", prose
-    ):
-        return heading[1] or heading[2]
-    if file is None or str(file) == "-":
-        raise Refused("That note has no heading to take a title from: add --title.", field="title")
-    return file.stem
+def _add_folder(notes: SourcedNotes, folder: Path, as_json: bool) -> None:
+    done: dict[str, list[Note]] = {"added": [], "updated": [], "unchanged": []}
+    failed = []
+    for file in files_in(folder):
+        try:
+            note, outcome = notes.add(file)
+            done[outcome].append(note)
+        except Refused as refusal:
+            if refusal.code in (Code.NOT_FOUND, Code.FORBIDDEN):  # a task or the key, whatever the file
+                raise
+            failed.append({"path": file, "reason": str(refusal)})
+            say(str(refusal) if str(file) in str(refusal) else f"Cannot add {file}. {refusal}")
+    if not (read := [note for found in done.values() for note in found]):
+        raise Refused(f"No file in {folder} could be added.")
+    counts = ", ".join(
+        f"{len(found):,} {name}" for name, found in {**done, "failed": failed}.items() if found
+    )
+    result = {name: [note.id for note in found] for name, found in done.items()} | {"failed": failed}
+    report(result, f"Notes from {folder}: {counts}.\n{_readers(read[0], 'ID')}", as_json)
+
+
+def _readers(note: Note, id: str) -> str:
+    if note.kind is NoteKind.RULE:
+        return "Workers and QC see it in the briefings that it binds."
+    if not note.is_private:
+        return "Workers and QC see it in the briefings of its tasks."
+    return (
+        f"Only the PM{''.join(f' and {role.lower()}' for role in note.shared_with if role != 'PM')} will see it. "
+        f'For what workers and QC must follow, make a rule: `mimir rule add "TEXT"`, '
+        f"or `mimir note update {id} --kind rule`."
+    )

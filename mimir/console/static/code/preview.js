@@ -16,7 +16,7 @@ const FIELDS = `text tokens budget parts { section name level tokens } spans { p
   leftOut { section name shown }`;
 
 async function load(owner, agentType, budget) {
-  if (!Number.isInteger(budget) || budget < 1 || budget > 1e9)
+  if (budget !== null && (!Number.isInteger(budget) || budget < 1 || budget > 1e9))
     throw new Error("The budget must be a whole number of tokens.");
   return owner.kind === "task"
     ? get(
@@ -24,13 +24,13 @@ async function load(owner, agentType, budget) {
         { taskId: owner.id, agentType, budget },
         FIELDS,
       )
-    : get("compositionText(owner: OwnerInput!, budget: Int!)", { owner, budget }, FIELDS);
+    : get("compositionText(owner: OwnerInput!, budget: Int!)", { owner, budget: budget ?? DEFAULT_BUDGET }, FIELDS);
 }
 
 export function Preview({ owner, composition, params }) {
   const roles = visibleRoles();
   const role = [params.role, "WORKER", roles[0]].find((it) => roles.includes(it));
-  const budget = useSettled(Number(params.budget || DEFAULT_BUDGET));
+  const budget = useSettled(params.budget ? Number(params.budget) : null);
   const form = params.form === "expanded" ? "expanded" : "collapsed";
   const state = useLoad(
     () => load(owner, role, budget),
@@ -58,8 +58,8 @@ export function Preview({ owner, composition, params }) {
         <${Segments} label="Role" options=${Object.fromEntries(roles.map((it) => [it, ROLE_NAMES[it]]))} value=${role}
           onChange=${(role) => amend({ role })} />`
       }
-      <${Field} label="Budget" type="number" min="0" step="1000" placeholder=${DEFAULT_BUDGET} value=${params.budget}
-        onChange=${(budget) => amend({ budget })} />
+      <${Field} label="Budget" type="number" min="0" step="1000" value=${params.budget}
+        placeholder=${owner.kind === "task" ? "None" : DEFAULT_BUDGET} onChange=${(budget) => amend({ budget })} />
       ${state.data && html`<${CopyButton} text=${state.data.text} />`}
     </div>
     <${Loaded} steady state=${state}>${draw}<//>`;

@@ -6,7 +6,12 @@ import { Check, Chips, Field, useDraft, useVersion } from "../ui/forms.js";
 import { FormDialog, openModal, toast } from "../ui/overlays.js";
 import { useTaskNames } from "./tasks.js";
 
-export const NOTE_KINDS = { research: "Research", planning: "Planning note", decision: "Decision" };
+export const NOTE_KINDS = {
+  research: "Research",
+  planning: "Planning note",
+  decision: "Decision",
+  rule: "Rule",
+};
 const CREATE = "noteCreate(note: NewNoteInput!, taskIds: [String!])";
 const UPDATE = "noteUpdate(id: String!, patch: NotePatchInput!, expectedVersion: Int)";
 
@@ -52,7 +57,7 @@ function NoteForm({ note, taskIds }) {
               <${Check} label=${ROLE_NAMES[role]} value=${values.sharedWith.includes(role)}
                 onChange=${(shared) => share(role, shared)} />`,
             )}
-            <small>Otherwise only the PM reads it.</small>
+            <small>${values.kind === "rule" ? "Both always read a rule." : "Otherwise only the PM reads it."}</small>
           </div>
         </div>
       </div>

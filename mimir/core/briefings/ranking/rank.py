@@ -1,7 +1,7 @@
 """Weighs the evidence, and orders chunks by their chance of being needed for each token that they cost."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from math import exp, log, log1p
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from mimir.core.briefings.ranking.query import Query
 from mimir.core.briefings.ranking.signals import Evidence, Values
 from mimir.core.briefings.ranking.suggestion import Suggestion
 from mimir.core.code.index import IndexedFile
-from mimir.core.code.outline import ChunkKind, Lines, runs
+from mimir.core.code.outline import ChunkKind, runs
 from mimir.core.text.tokens import count_tokens
 
 
@@ -56,31 +56,45 @@ COST_WEIGHT = 0.8
 MOST_REASONS = 3
 
 
-class Ranking(NamedTuple):
-    """Suggestions, best first and never overlapping, with the files that they are in."""
+class Odds(NamedTuple):
+    """Each piece of the pool, with the logarithm of its odds of being needed and the signals that gave those."""
 
-    suggestions: list[Suggestion]
-    files: dict[str, IndexedFile]
+    pieces: Sequence[Piece]
+    values: Values
+    signals: Mapping[str, Values]
+    files: Mapping[str, IndexedFile]
 
 
-def rank(query: Query, found: Found, tokens: int) -> Ranking:
-    """The best of what was found, until it costs `tokens` or more."""
+def weigh(query: Query, found: Found) -> Odds:
     evidence = Evidence(query, found)
     pieces, signals = evidence.pieces, evidence.signals()
     priors = [PRIORS[p.chunk.kind] + log(share) for p, share in zip(pieces, evidence.standings, strict=True)]
     odds = _add(priors, signals)
     around = _around(pieces, odds, {candidate.file.path: candidate.imports for candidate in found.candidates})
-    scores = [
-        value - COST_WEIGHT * log(piece.cost) for value, piece in zip(_add(odds, around), pieces, strict=True)
-    ]
-    signals |= around
+    return Odds(pieces, _add(odds, around), signals | around, evidence.files)
+
+
+def chances(odds: Values) -> Values:
+    """Shares that add up to 1."""
+    best = max(odds, default=0)
+    weights = [exp(value - best) for value in odds]
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+def rank(odds: Odds, tokens: int) -> list[Suggestion]:
+    """The best pieces for their cost, never overlapping, until they cost `tokens` or more."""
+    pieces, signals = odds.pieces, odds.signals
+    scores = [value - COST_WEIGHT * log(piece.cost) for value, piece in zip(odds.values, pieces, strict=True)]
     suggestions: list[Suggestion] = []
     shown: dict[str, set[int]] = defaultdict(set)
     for at in sorted(range(len(pieces)), key=lambda at: -round(scores[at], 9)):
         if tokens <= 0:
             break
-        piece, file = pieces[at], evidence.files[pieces[at].path]
-        for start, end in _with_signature(piece, file, shown[piece.path]):
+        piece, file = pieces[at], odds.files[pieces[at].path]
+        lines = with_signature(piece, file) - shown[piece.path]
+        shown[piece.path] |= lines
+        for start, end in reversed(runs(lines)):
             cost = count_tokens("\n".join(file.lines[start - 1 : end]))
             tokens -= cost
             suggestions.append(
@@ -94,7 +108,7 @@ def rank(query: Query, found: Found, tokens: int) -> Ranking:
                     tokens=cost,
                 )
             )
-    return Ranking(suggestions, {path: evidence.files[path] for path in shown})
+    return suggestions
 
 
 def _add(odds: Values, signals: Mapping[str, Values]) -> Values:
@@ -107,19 +121,17 @@ def _add(odds: Values, signals: Mapping[str, Values]) -> Values:
 
 def _around(pieces: Sequence[Piece], odds: Values, imports: Mapping[str, Sequence[str]]) -> dict[str, Values]:
     """Signals for being in the same symbol, class or file as a highly ranked piece."""
-    best = max(odds, default=0)
-    total = sum(exp(value - best) for value in odds)
-    chances = [exp(value - best) / total for value in odds]
+    shares = chances(odds)
     files: dict[str, float] = defaultdict(float)
     classes: dict[Hashable, float] = defaultdict(float)
     imported: dict[str, float] = defaultdict(float)
     beside = [0.0] * len(pieces)
-    for at, (piece, chance) in enumerate(zip(pieces, chances, strict=True)):
+    for at, (piece, chance) in enumerate(zip(pieces, shares, strict=True)):
         files[piece.path] += chance
         classes[piece.class_key] += chance
         if at and pieces[at - 1].path == piece.path:
             beside[at - 1] += chance
-            beside[at] += chances[at - 1]
+            beside[at] += shares[at - 1]
     for path, chance in files.items():
         for other in imports[path]:
             imported[other] += chance
@@ -133,16 +145,15 @@ def _around(pieces: Sequence[Piece], odds: Values, imports: Mapping[str, Sequenc
     return {name: [log1p(100 * chance) / most for chance in values] for name, values in lent.items()}
 
 
-def _with_signature(piece: Piece, file: IndexedFile, shown: set[int]) -> Iterator[Lines]:
-    """A piece's lines that are not shown yet. One that starts inside a function gets that function's signature."""
+def with_signature(piece: Piece, file: IndexedFile) -> set[int]:
+    """A piece's lines. One that starts inside a function gets that function's signature."""
     chunk = piece.chunk
     lines = set(range(chunk.start, chunk.end + 1))
     for symbol in file.parsed.symbols if chunk.kind is ChunkKind.CODE else ():
         if symbol.name == chunk.symbol and symbol.start < chunk.start <= symbol.end:
             ends = (end for start, end in file.parsed.signatures if start <= symbol.start <= end)
             lines.update(range(symbol.start, min(next(ends, symbol.start) + 1, chunk.start)))
-    yield from reversed(runs(lines - shown))
-    shown |= lines
+    return lines
 
 
 def _reasons(signals: Mapping[str, Values], at: int) -> list[str]:

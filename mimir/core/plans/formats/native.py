@@ -23,6 +23,8 @@ from mimir.core.plans.formats.draft import (
 )
 from mimir.core.plans.plan import Plan, PlanNote, PlanTask
 from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
+from mimir.core.text.formatting import one_line
+from mimir.core.work.notes import NoteKind
 from mimir.core.work.tasks import NewTask, Status
 
 Converter = Callable[[Any], Any]
@@ -59,6 +61,7 @@ def read(source: Source) -> Draft:
             raise Refused("It has no list of tasks: a plan starts with `tasks:`.")
         if isinstance(known.get("project"), str):  # a name, where an export has settings
             unknown["project"] = known.pop("project")
+        draft.notes += _rules(unknown.pop("rules", None))
         about |= unknown
         _add_tasks(draft, known.pop("tasks", None), "tasks")
         draft.notes += [_record(PlanNote, note) for note in records(known.pop("notes", None), "notes")]
@@ -87,6 +90,13 @@ def _add_tasks(draft: Draft, written: Any, place: str, parent: str | None = None
         task = _convert(PlanTask, known, unknown)
         (draft.tasks.append if exported else draft.add)(task)
         _add_tasks(draft, subtasks, f"{place}[{index}].subtasks", task_id)
+
+
+def _rules(written: Any) -> list[Data]:
+    """Each is a text, or has a `text` and what it binds."""
+    items = written if isinstance(written, list) else [written]
+    rules = [_record(PlanNote, item if isinstance(item, dict) else {"text": item}) for item in items if item]
+    return [{"title": one_line(rule.get("text", ""), 80), **rule, "kind": NoteKind.RULE} for rule in rules]
 
 
 def _research(written: Any) -> list[Any]:

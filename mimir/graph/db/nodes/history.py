@@ -20,6 +20,7 @@ class MimirCommit(Searchable, MimirNode):
     unread_from = StringProperty()  # a submission's base, until a scan has read its commits from git
     paths = ArrayProperty(StringProperty())  # with the names that those files were given later
     symbols = ArrayProperty(StringProperty())  # each as its path, a line break and its name
+    signatures = ArrayProperty(StringProperty())  # the same, of those that it added, changed or removed
 
     files_changed = AsyncRelationshipTo("mimir.graph.db.nodes.tasks.MimirFile", "CHANGED")
     symbols_changed = AsyncRelationshipTo("mimir.graph.db.nodes.index.MimirSymbol", "CHANGED")

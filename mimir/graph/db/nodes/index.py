@@ -10,6 +10,7 @@ class MimirWhitelist(MimirNode):
     root = StringProperty()
     checkout = StringProperty()
     commit = StringProperty()
+    test_command = StringProperty()
     include = ArrayProperty(StringProperty())
     exclude = ArrayProperty(StringProperty())
     skipped = StringProperty()

@@ -100,14 +100,20 @@ class MimirTask(Written, Searchable, MimirNode):
 
 
 class MimirNote(Written, Searchable, MimirNode):
-    indexed = (("project", "position"),)
+    indexed = (("project", "position"), ("project", "kind"))
 
     kind = StringProperty()
     text = StringProperty()
     shared_with = ArrayProperty(StringProperty())
     metadata = StringProperty()
+    tasks = ArrayProperty(StringProperty())  # that a rule names, whether or not they exist
+    paths = ArrayProperty(StringProperty())
+    superseded = StringProperty()
+    source = StringProperty()
     private_digest = StringProperty()  # of its text as the index would hold it, unless every role may read it
     size = size_property()  # as an item of the PM's context
+
+    governs = AsyncRelationshipTo("MimirTask", "GOVERNS")
 
 
 class MimirSubgraph(Written, MimirNode):

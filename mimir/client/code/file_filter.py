@@ -10,6 +10,9 @@ from pathspec import GitIgnoreSpec
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.code.index import SkipReason
+from mimir.core.code.languages import language_of
+from mimir.core.code.languages.notebook import NOTEBOOK
+from mimir.core.code.notebooks import cells_text
 from mimir.core.plans.formats import FORMATS
 from mimir.core.text.decoding import decode
 from mimir.core.text.redaction import redact
@@ -31,6 +34,7 @@ _PLANS = GitIgnoreSpec.from_lines(
     for line in (*(f"/{place}" for place in format.places), *format.unindexed)
 )
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$")
+_NOTEBOOK_BYTES = 64 * limits.MB  # nearly all of a large one is outputs, which are not indexed
 
 
 def inspect(folder: Path, path: str, max_bytes: int) -> os.stat_result | SkipReason | None:
@@ -54,20 +58,26 @@ def inspect(folder: Path, path: str, max_bytes: int) -> os.stat_result | SkipRea
         return None  # what it points at is indexed under its own name, if that is on the whitelist
     if not stat.S_ISREG(status.st_mode):
         return None
-    return SkipReason.TOO_LARGE if status.st_size > max_bytes else status
+    is_too_large = status.st_size > max_bytes and not (
+        _is_notebook(path) and status.st_size <= _NOTEBOOK_BYTES
+    )
+    return SkipReason.TOO_LARGE if is_too_large else status
 
 
 def read(folder: Path, path: str) -> str | SkipReason:
-    """The text, with its credentials masked."""
+    """The text, with its credentials masked. A notebook's text is that of its cells."""
     file = folder / path
     if not Path(os.path.realpath(file)).is_relative_to(folder):  # one of its folders has become a link
         return SkipReason.LEAVES_ROOT
     try:
-        text = redact(decode(file.read_bytes()))
+        text = decode(file.read_bytes())
     except OSError:
         return SkipReason.UNREADABLE
     except Refused:
         return SkipReason.BINARY
+    if _is_notebook(path) and len(text := cells_text(text)) > limits.INDEXED_FILE_BYTES:
+        return SkipReason.TOO_LARGE
+    text = redact(text)
     if any(format.is_unindexed_text(path, text) for format in FORMATS.values()):
         return SkipReason.PLAN
     return SkipReason.TOO_LARGE if len(text) > limits.INDEXED_FILE_BYTES else text
@@ -77,3 +87,7 @@ def is_skipped(folder: Path, path: str) -> bool:
     """Whether no scan would index this file as it is."""
     status = inspect(folder, path, limits.INDEXED_FILE_BYTES)
     return not isinstance(status, os.stat_result) or isinstance(read(folder, path), SkipReason)
+
+
+def _is_notebook(path: str) -> bool:
+    return language_of(path) is NOTEBOOK

@@ -31,7 +31,7 @@ class Parser:
 
     def parse(self, path: str, text: str) -> dict[str, Any] | None:
         """The `ParsedFile` as JSON data, or None if the parser gave no answer in time."""
-        if language_of(path) is None:
+        if language_of(path, text) is None:
             return parse(path, text).dump()
         # -P keeps the current folder, which may be the repository being read, off the import path.
         command = [sys.executable, "-P", "-m", __name__]

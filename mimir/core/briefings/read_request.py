@@ -12,7 +12,7 @@ from mimir.core.base.record import Choice, FilePath, Id, Record, Title
 from mimir.core.briefings.briefing import DEFAULT_BUDGET
 from mimir.core.code.outline import Lines
 from mimir.core.compositions.composition import LineNumber
-from mimir.core.compositions.views import GAP_MARK, Document, Level
+from mimir.core.compositions.views import GAP_MARK, NOT_PARSED, Document, Level
 from mimir.core.text.formatting import count_within, fence, head, one_line
 from mimir.core.text.llm_models import Tokens
 from mimir.core.text.packing import Item, Packed, Rendering, Section, pack
@@ -108,10 +108,12 @@ def _symbol(document: Document, name: str) -> list[Lines]:
     found = [each for each in symbols if each.name == name] or [
         each for each in symbols if each.name.endswith(f".{name}") or each.name.casefold() == name.casefold()
     ]
+    if not document.is_parsed:
+        message = f"{document.name} {NOT_PARSED}: read it whole or by lines, or search it."
+        raise Refused(message, Code.NOT_FOUND, "symbol")
     if not found:
-        message = (
-            f"{document.name} has no symbol {one_line(name)}: read it at the level sig to see what it has."
-        )
+        advice = "at the level sig to see what it has" if document.parsed.signatures else "whole"
+        message = f"{document.name} has no symbol {one_line(name)}: read it {advice}."
         raise Refused(message, Code.NOT_FOUND, "symbol")
     return [Lines(each.start, each.end) for each in found]
 

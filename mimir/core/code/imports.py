@@ -65,5 +65,7 @@ class Modules:
     def _written(self, path: str) -> Module:
         """An import may leave out the extension, so the end of `cart.service` is not one."""
         path = posixpath.normpath(path)
-        whole = self._module is not module_of or posixpath.splitext(path)[1][1:].lower() in self._extensions
+        is_stem = bool(self.ending(module_of(f"{path}.x")))  # as `cart.svelte` is, of cart.svelte.ts
+        has_extension = posixpath.splitext(path)[1][1:].lower() in self._extensions and not is_stem
+        whole = self._module is not module_of or has_extension
         return self._module(path if whole else f"{path}.x")

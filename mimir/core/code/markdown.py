@@ -1,12 +1,10 @@
-"""Markdown by its headings. Its signatures are the headings, and its definitions add each lead paragraph."""
+"""Markdown, by its headings."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from typing import NamedTuple
 
-from mimir.core.code.chunks import cut
-from mimir.core.code.outline import ParsedFile, Symbol, SymbolKind, runs
+from mimir.core.code.outline import ParsedFile
+from mimir.core.code.sections import Heading, parse_sections
 
 MARKDOWN_EXTENSIONS = frozenset({"md", "markdown", "mdx"})
 
@@ -15,32 +13,9 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*")
 
 
-class _Heading(NamedTuple):
-    title: str
-    level: int
-    start: int
-    end: int
-
-
 def parse_markdown(lines: Sequence[str]) -> ParsedFile:
     prose = dict(_prose(lines))
-    headings = list(_headings(prose))
-    titles = {number for heading in headings for number in range(heading.start, heading.end + 1)}
-    body = {number for number, line in prose.items() if line.strip()} - titles
-    leads: set[int] = set()
-    starts, ends = [0, *(h.end for h in headings)], [*(h.start for h in headings), len(lines) + 1]
-    for after, before in zip(starts, ends, strict=True):
-        first = next((number for number in range(after + 1, before) if number in body), before)
-        leads.update(takewhile(body.__contains__, range(first, before)))
-    symbols = _sections(headings, len(lines))
-    return ParsedFile(
-        language="markdown",
-        line_count=len(lines),
-        symbols=symbols,
-        chunks=cut(lines, symbols),
-        signatures=runs(titles),
-        definitions=runs(titles | leads),
-    )
+    return parse_sections("markdown", lines, list(_headings(prose)), prose.keys())
 
 
 def _prose(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
@@ -57,22 +32,12 @@ def _prose(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _headings(prose: dict[int, str]) -> Iterator[_Heading]:
+def _headings(prose: dict[int, str]) -> Iterator[Heading]:
     for number, line in prose.items():
         opens_paragraph = line.strip() and not prose.get(number - 1, "").strip()
         if marked := _HEADING.match(line):
             bare = marked[2].rstrip().rstrip("#")
             title = bare if bare.endswith(" ") else marked[2]
-            yield _Heading(title.strip(), len(marked[1]), number, number)
+            yield Heading(title.strip(), len(marked[1]), number, number)
         elif opens_paragraph and (underline := _UNDERLINE.fullmatch(prose.get(number + 1, ""))):
-            yield _Heading(line.strip(), 1 if "=" in underline[1] else 2, number, number + 1)
-
-
-def _sections(headings: Sequence[_Heading], last_line: int) -> list[Symbol]:
-    """Each heading with all that comes before the next one of its level or above."""
-    sections: list[Symbol] = []
-    ends = dict.fromkeys(range(1, 7), last_line)
-    for heading in reversed(headings):
-        sections.append(Symbol(heading.title, SymbolKind.SECTION, heading.start, ends[heading.level]))
-        ends |= dict.fromkeys(range(heading.level, 7), heading.start - 1)
-    return sections[::-1]
+            yield Heading(line.strip(), 1 if "=" in underline[1] else 2, number, number + 1)

@@ -1,17 +1,22 @@
-"""Parses any text file: code by its grammar, Markdown by its headings, and the rest by lines."""
+"""Parses any text file: a language as its entry in the table says, Markdown by its headings, the rest by lines."""
 
 from mimir.core.code.chunks import cut
 from mimir.core.code.languages import extension_of, language_of
 from mimir.core.code.markdown import MARKDOWN_EXTENSIONS, parse_markdown
 from mimir.core.code.outline import ParsedFile, split_lines
 
+PLAIN = "text"  # the language of a file that was not parsed
+
 
 def parse(path: str, text: str) -> ParsedFile:
     """What `text` defines and uses. Broken code yields whatever can still be read."""
-    if language := language_of(path):
+    if language := language_of(path, text):
+        if language.read:
+            return language.read(text)
         from mimir.core.code.syntax import parse_source
 
-        return parse_source(language, text, split_lines(text))
+        source = language.rewrite(text) if language.rewrite else text
+        return parse_source(language, source, split_lines(text))
     if extension_of(path) in MARKDOWN_EXTENSIONS:
         return parse_markdown(split_lines(text))
     return parse_plain(text)
@@ -19,4 +24,4 @@ def parse(path: str, text: str) -> ParsedFile:
 
 def parse_plain(text: str) -> ParsedFile:
     lines = split_lines(text)
-    return ParsedFile(language="text", line_count=len(lines), chunks=cut(lines, []))
+    return ParsedFile(language=PLAIN, line_count=len(lines), chunks=cut(lines, []))

@@ -19,7 +19,7 @@ def family_of(path: str) -> str:
 
 class Resolver:
     def __init__(self, paths: Iterable[str]) -> None:
-        families = {path: family_of(path) for path in paths}
+        families = {path: family_of(path) for path in paths if (it := language_of(path)) and it.is_importable}
         self._modules = {
             language.name: Modules(
                 (path for path in families if families[path] == language.name), language.module, BY_EXTENSION

@@ -1,18 +1,24 @@
 """The ladder of detail, for files and notes alike: which lines each level shows, and how lines are shown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from mimir.core.base.record import Choice, Record
+from mimir.core.code.languages.notebook import NOTEBOOK
 from mimir.core.code.markdown import parse_markdown
 from mimir.core.code.outline import Lines, ParsedFile, split_lines
+from mimir.core.code.parsing import PLAIN
 from mimir.core.text.formatting import fence
 from mimir.core.text.packing import Rendering, Span
 
 GAP_MARK = "@@"
 GAP_LEGEND = f"After `{GAP_MARK} N` comes line N."
+NOT_PARSED = "is not parsed, so it has no outline or symbols"
+_NOTEBOOK_LEGEND = (
+    "A notebook's cells, without outputs. Line numbers count in this text, not in the file's JSON."
+)
 _OPENING_LINES = 10
 
 
@@ -65,6 +71,10 @@ class Document:
     def parsed(self) -> ParsedFile:
         return self.outline or parse_markdown(self.lines)
 
+    @property
+    def is_parsed(self) -> bool:
+        return self.parsed.language != PLAIN
+
     def at(self, level: Level) -> list[Lines]:
         """The lines that a level shows. A text with no structure has its opening for definitions."""
         if level is Level.NAME or not self.lines:
@@ -94,6 +104,17 @@ class Document:
             ("" if whole else f"{GAP_MARK} {start}\n") + "\n".join(self.lines[start - 1 : end]) + "\n"
             for start, end in shown
         )
-        text = "\n".join([heading, *remarks, *([fence(body)] if shown else [])])
+        text = "\n".join([heading, *self._caveats(shown, level), *remarks, *([fence(body)] if shown else [])])
         spans = [Span(path=self.name, start_line=start, end_line=end) for start, end in shown if self.outline]
         return Rendering(text, level or "excerpts", spans)
+
+    def _caveats(self, shown: Sequence[Lines], level: str) -> Iterator[str]:
+        """What a reader would otherwise take the wrong way, such as an empty view for an empty file."""
+        if shown and self.outline and self.outline.language == NOTEBOOK.name:
+            yield _NOTEBOOK_LEGEND
+        if not self.outline or not level.startswith((Level.SIG, Level.DEF)) or shown == self.at(Level.FULL):
+            return
+        if not self.is_parsed:
+            yield f"This file {NOT_PARSED}. The level full shows all of it."
+        elif not shown or not self.parsed.definitions:
+            yield "No outline was found here. The level full shows all of it."

@@ -69,3 +69,31 @@ def test_following_the_cuts_reads_everything_once(lines, budget):
 def test_bad_requests_are_refused(request_, message):
     with pytest.raises(Refused, match=message):
         text_of(document(), **request_)
+
+
+def test_a_file_that_is_not_parsed_says_so():
+    lua = document("function f()\nend\n" * 6, "a.lua")
+    said = "This file is not parsed, so it has no outline or symbols. The level full shows all of it."
+    assert text_of(lua, level="sig") == f"### a.lua (sig)\n{said}"
+    assert text_of(lua, level="def").startswith(f"### a.lua (def)\n{said}\n```\n@@ 1\nfunction f()")
+    with pytest.raises(
+        Refused, match=r"a\.lua is not parsed, so it has no outline or symbols: read it whole"
+    ):
+        text_of(lua, symbol="f")
+
+
+def test_a_file_that_defines_nothing_says_so():
+    script = document("print(1)\n")
+    said = "No outline was found here. The level full shows all of it."
+    assert text_of(script, level="sig") == f"### cart.py (sig)\n{said}"
+    with pytest.raises(Refused, match=r"cart\.py has no symbol f: read it whole\."):
+        text_of(script, symbol="f")
+
+
+def test_a_notebook_says_what_its_line_numbers_mean():
+    notebook = document("# %% cell 1 [python]\nx = 1\n\n# %% cell 2 [python]\nx\n", "a.ipynb")
+    assert text_of(notebook, symbol="cell 2") == (
+        "### a.ipynb\n"
+        "A notebook's cells, without outputs. Line numbers count in this text, not in the file's JSON.\n"
+        "```\n@@ 4\n# %% cell 2 [python]\nx\n```"
+    )

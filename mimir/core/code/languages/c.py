@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mimir.core.code.imports import Module, Modules
+from mimir.core.code.languages.c_macros import without_macros
 from mimir.core.code.languages.language import Language
 
 # A declarator nests its name inside pointers and parameters: the parser digs it out.
@@ -36,6 +37,7 @@ C = Language(
     extensions="c",
     grammar="tree_sitter_c:language",
     query=_QUERY,
+    rewrite=without_macros,
     locate=locate,
     module=_module,
 )

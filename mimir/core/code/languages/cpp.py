@@ -9,6 +9,7 @@ _QUERY = f"""{C.query}
 (namespace_definition name: (_) @name body: (_) @body) @module
 (alias_declaration name: (_) @name) @type
 (field_declaration declarator: [(function_declarator) (_ (function_declarator))] @name) @declaration
+(declaration declarator: (reference_declarator (function_declarator)) @name) @declaration
 (call_expression function: (qualified_identifier name: (identifier) @reference))
 (new_expression type: (type_identifier) @reference)
 (base_class_clause (type_identifier) @reference)

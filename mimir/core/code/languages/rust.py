@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mimir.core.code.imports import Modules
 from mimir.core.code.languages.language import Language
+from mimir.core.code.languages.rust_macros import without_macros
 
 _QUERY = """
 (function_item name: (_) @name body: (_) @body) @function
@@ -40,5 +41,6 @@ RUST = Language(
     extensions="rs",
     grammar="tree_sitter_rust:language",
     query=_QUERY,
+    rewrite=without_macros,
     locate=locate,
 )

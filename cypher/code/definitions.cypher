@@ -1,6 +1,4 @@
-// The file and node of each symbol that is called one of $names.
-UNWIND $names AS name
-MATCH (s:MimirSymbol {project: $project, shortName: name})<-[:DEFINES]-(f)
-USING INDEX SEEK s:MimirSymbol(project, shortName, id)
-WHERE s.id IS NOT NULL AND s.kind <> 'section'
-RETURN name, collect([f.path, elementId(s)]) AS definitions
+// The element ids of the indexed files at $paths, and the id and element id of each of their symbols.
+UNWIND $paths AS path
+MATCH (f:MimirFile {project: $project, path: path})-[:HAS_CONTENT]->() USING INDEX SEEK f:MimirFile(project, path)
+RETURN path, elementId(f) AS node, [(f)-[:DEFINES]->(s) | [s.id, elementId(s)]] AS symbols

@@ -1,6 +1,6 @@
-// Links symbols by their element ids: $rows holds pairs of a source and its targets.
+// Links files and symbols to symbols, by element ids. Each of $rows is a source, properties and targets.
 UNWIND $rows AS row
 MATCH (source) WHERE elementId(source) = row[0]
-UNWIND row[1] AS id
+UNWIND row[2] AS id
 MATCH (target) WHERE elementId(target) = id
-CREATE (source)-[:REFERENCES]->(target)
+CREATE (source)-[link:REFERENCES]->(target) SET link = row[1]

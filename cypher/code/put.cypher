@@ -1,5 +1,4 @@
 // Stores the content and symbols of the files in $rows. A symbol that is still there keeps its node.
-// If any symbol came or went, the files that import this one are to be linked again.
 UNWIND $rows AS row
 MATCH (f:MimirFile {project: $project, path: row.path}) USING INDEX SEEK f:MimirFile(project, path)
 MERGE (c:MimirContent {project: $project, path: row.path})
@@ -9,9 +8,9 @@ WITH f, row, COLLECT { MATCH (f)-[:DEFINES]->(s) RETURN s } AS old
 WITH f, row, [s IN old WHERE row.symbols[s.id] IS NOT NULL] AS kept, [s IN old WHERE row.symbols[s.id] IS NULL] AS gone
 WITH f, row, kept, gone, [s IN kept | s.id] AS keptIds
 FOREACH (s IN kept | SET s += row.symbols[s.id])
-FOREACH (s IN gone | DETACH DELETE s)
+CALL (gone) {
+  UNWIND gone AS s
+  // @include code/_delete_symbol
+}
 FOREACH (id IN [id IN keys(row.symbols) WHERE NOT id IN keptIds] |
   CREATE (f)-[:DEFINES]->(s:MimirSymbol {project: $project, id: id}) SET s += row.symbols[id])
-WITH f WHERE gone <> [] OR size(kept) < size(keys(row.symbols))
-MATCH (f)<-[:IMPORTS]-()-[:HAS_CONTENT]->(importer)
-SET importer.linked = false

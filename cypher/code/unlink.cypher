@@ -1,7 +1,8 @@
-// Deletes the references of the files at $paths, and returns what is needed to make them again.
-UNWIND $paths AS path
-MATCH (f:MimirFile {project: $project, path: path})-[:HAS_CONTENT]->(c) USING INDEX SEEK f:MimirFile(project, path)
-SET c.linked = true
-WITH f, c
-CALL (f) { MATCH (f)-[:DEFINES]->()-[old:REFERENCES]->() DELETE old }
-RETURN c.path AS path, c.references AS references, [(f)-[:DEFINES]->(s) | [s.id, elementId(s)]] AS symbols
+// Deletes the links that start in the files of $rows, and records what the new ones rest on. A file whose text
+// has changed since they were worked out stays marked as not linked.
+UNWIND $rows AS row
+MATCH (f:MimirFile {project: $project, path: row.path})-[:HAS_CONTENT]->(c) USING INDEX SEEK f:MimirFile(project, path)
+SET c.linked = (c.sha256 = row.sha256), c.questions = row.questions, c.fingerprint = row.fingerprint
+WITH f
+CALL (f) { MATCH (f)-[old:REFERENCES]->() DELETE old }
+CALL (f) { MATCH (f)-[:DEFINES]->()-[old:REFERENCES|EXTENDS|IMPLEMENTS|OVERRIDES]->() DELETE old }

@@ -2,9 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from typing import Any, TypeVar, cast
 
 Module = tuple[str, ...]
+T = TypeVar("T")
 
 # A file with one of these names stands for its folder.
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
@@ -25,8 +27,14 @@ class Modules:
     """The files of one family of languages, each under the name that `module` gives its path."""
 
     def __init__(
-        self, paths: Iterable[str], module: Callable[[str], Module], extensions: Container[str]
+        self,
+        paths: Iterable[str],
+        module: Callable[[str], Module],
+        extensions: Container[str],
+        manifests: Mapping[str, str],
     ) -> None:
+        self.manifests = manifests  # the text of each, by path
+        self._readings: dict[Callable[..., Any], Any] = {}
         self._module, self._extensions = module, extensions
         self._exact: dict[Module, list[str]] = defaultdict(list)
         self._by_ending: dict[Module, list[str]] = defaultdict(list)
@@ -36,6 +44,16 @@ class Modules:
             for start in range(len(name)):
                 self._by_ending[name[start:]].append(path)
 
+    def configured(self, read: Callable[[Mapping[str, str]], T]) -> T:
+        """What `read` makes of the manifests, worked out once."""
+        if read not in self._readings:
+            self._readings[read] = read(self.manifests)
+        return cast(T, self._readings[read])
+
+    def at(self, path: str) -> list[str]:
+        """The files that a path from the root names, with or without its extension."""
+        return self.exact(self._written(path))
+
     def exact(self, module: Module) -> list[str]:
         return self._exact.get(module, [])
 
@@ -43,27 +61,33 @@ class Modules:
         return self._by_ending.get(module, [])
 
     def nearest(self, module: Module, path: str) -> list[str]:
-        return sorted(self.ending(module), key=lambda other: -len(posixpath.commonprefix([path, other])))[:1]
+        return _nearest(self.ending(module), path)
 
-    def dotted(self, name: str) -> Iterator[list[str]]:
+    def dotted(self, name: str, importer: str = "") -> Iterator[list[str]]:
         """What `a.b.c` may mean: a module, or the one that defines `c`."""
         module = tuple(name.split("."))
-        yield from map(self._rooted, (module, module[:-1]))
+        yield from (_nearest(self._rooted(each), importer) for each in (module, module[:-1]))
         if self.exact(()):  # the root is itself the package that the name starts with
             yield from map(self.exact, filter(None, (module[1:], module[1:-1])))
 
     def by_path(self, importer: str, name: str) -> Iterator[list[str]]:
         """What `a/b` may mean: a file beside the importer, or else the nearest whose path ends so."""
-        yield self.exact(self._written(posixpath.join(*folder_of(importer), name)))
+        yield self.at(posixpath.join(*folder_of(importer), name))
         if not name.startswith("."):
             yield self.nearest(self._written(name.lstrip("@~/")), importer)
 
     def _rooted(self, module: Module) -> list[str]:
         """Files of that name in a folder that is not itself a package: `import os` is not `app/os.py`."""
-        return [path for path in self.ending(module) if not self.exact(module_of(path)[: -len(module)])][:1]
+        return [path for path in self.ending(module) if not self.exact(module_of(path)[: -len(module)])]
 
     def _written(self, path: str) -> Module:
         """An import may leave out the extension, so the end of `cart.service` is not one."""
         path = posixpath.normpath(path)
         whole = self._module is not module_of or posixpath.splitext(path)[1][1:].lower() in self._extensions
-        return self._module(path if whole else f"{path}.x")
+        return () if path == "." else self._module(path if whole else f"{path}.x")
+
+
+def _nearest(paths: list[str], path: str) -> list[str]:
+    if len(paths) < 2:
+        return paths
+    return [max(paths, key=lambda other: len(posixpath.commonprefix([path, other])))]

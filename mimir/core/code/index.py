@@ -14,7 +14,7 @@ from mimir.core.base.record import Choice, FilePath, Record, distinct, is_inside
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
-FORMAT = 1
+FORMAT = 2
 
 
 def _inside(path: str) -> str:

@@ -19,6 +19,10 @@ class SymbolKind(Choice):
     SECTION = "section"
 
 
+CALLABLE = (SymbolKind.FUNCTION, SymbolKind.METHOD)
+TYPES = (SymbolKind.CLASS, SymbolKind.TYPE)
+
+
 class ChunkKind(Choice):
     """What a chunk mostly holds."""
 
@@ -56,11 +60,34 @@ class Chunk(NamedTuple):
     kind: ChunkKind
 
 
-class Reference(NamedTuple):
-    """The symbol `source` calls, builds or extends something called `name`."""
+class Uses(NamedTuple):
+    """What a symbol mentions, or a top-level statement outside any. See `resolution.expressions`."""
 
-    source: str
-    name: str
+    symbol: int | None  # its place among the file's symbols
+    start: int
+    end: int
+    expressions: list[str]
+
+
+class Declaration(NamedTuple):
+    """What a name stands for, as far as its own file can tell. It may be a symbol, a field or an import."""
+
+    kind: SymbolKind | None = None
+    symbols: tuple[int, ...] = ()  # places among the file's symbols: overloads share a name
+    values: tuple[str, ...] = ()  # expressions for what it may hold
+    aliases: tuple[str, ...] = ()  # for what it is another name of
+    bases: tuple[str, ...] = ()
+    interfaces: tuple[str, ...] = ()
+    signature: str = ""  # to compare, where a type implements an interface by having its methods
+
+
+class Namespace(NamedTuple):
+    """The names that a file declares, each under a key such as `Cart.pay`."""
+
+    declarations: dict[str, Declaration]
+    modules: list[str]  # those that its expressions start from
+    stars: list[str]  # those whose every name it takes in
+    package: str = ""  # the files of a folder that give the same one share their names
 
 
 class ParsedFile(Record):
@@ -71,19 +98,30 @@ class ParsedFile(Record):
     symbols: list[Symbol] = []
     chunks: list[Chunk] = []
     imports: list[str] = []
-    references: list[Reference] = []
+    tests: list[int] = []  # places among the symbols
+    namespace: Namespace = Namespace({}, [], [])
+    uses: list[Uses] = []
     signatures: list[Lines] = []
     definitions: list[Lines] = []
 
     def fits(self, line_count: int) -> bool:
         """Whether this could be the outline of a text of so many lines."""
-        ranges: list[Symbol | Chunk | Lines] = [
+        ranges: list[Symbol | Chunk | Lines | Uses] = [
             *self.symbols,
             *self.chunks,
             *self.signatures,
             *self.definitions,
+            *self.uses,
         ]
-        return line_count == self.line_count and all(1 <= it.start <= it.end <= line_count for it in ranges)
+        places = [
+            *(place for declared in self.namespace.declarations.values() for place in declared.symbols),
+            *(uses.symbol for uses in self.uses if uses.symbol is not None),
+        ]
+        return (
+            line_count == self.line_count
+            and all(1 <= it.start <= it.end <= line_count for it in ranges)
+            and all(0 <= place < len(self.symbols) for place in places)
+        )
 
 
 def split_lines(text: str) -> list[str]:

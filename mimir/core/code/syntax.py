@@ -2,7 +2,6 @@
 
 import pkgutil
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,13 +13,25 @@ from tree_sitter import Node
 from mimir.core.base.record import distinct
 from mimir.core.code.chunks import cut
 from mimir.core.code.languages.language import Language
-from mimir.core.code.outline import ChunkKind, ParsedFile, Reference, Symbol, SymbolKind, runs
+from mimir.core.code.outline import (
+    CALLABLE,
+    ChunkKind,
+    Lines,
+    Namespace,
+    ParsedFile,
+    Symbol,
+    SymbolKind,
+    Uses,
+    runs,
+)
+from mimir.core.code.resolution.captured import read_captures
+from mimir.core.code.resolution.regions import Regions, Span
 
 Captures = dict[str, list[Node]]
 
 LONGEST_VALUE_LINES = 8
 LONGEST_DOC_LINES = 8
-_CALLABLE = (SymbolKind.FUNCTION, SymbolKind.METHOD)
+LONGEST_TITLE = 200
 _KINDS = {kind.value: kind for kind in SymbolKind}
 # Nodes that add a keyword, decorator or template line to the definition inside them.
 _WRAPPERS = {"decorated_definition", "export_statement", "template_declaration"}
@@ -34,24 +45,30 @@ class _Definition:
     body: Node | None
     symbol: Symbol
     first_comment: int
+    match: Captures
+    span: Span
 
 
 def parse_source(language: Language, text: str, lines: Sequence[str]) -> ParsedFile:
     grammar, query = _load(language)
-    tree = tree_sitter.Parser(grammar).parse(text.encode())
+    source = text.encode()
+    tree = tree_sitter.Parser(grammar).parse(source)
     matches = [captures for _, captures in tree_sitter.QueryCursor(query).matches(tree.root_node)]
     found = list(_definitions(matches, len(lines)))
     symbols = [definition.symbol for definition in found]
     docs = {number for match in matches for doc in match.get("doc", ()) for number in _lines(doc)}
     # The comment above a definition is found and shown with it.
     commented = [d.symbol._replace(start=d.first_comment) for d in found]
+    namespace, uses = _names(language, source, tree.root_node, matches, found, len(lines))
     return ParsedFile(
         language=language.name,
         line_count=len(lines),
         symbols=symbols,
         chunks=cut(lines, commented, [*_long_docs(matches, found), _import_block(matches, found)]),
         imports=distinct([_imported(match) for match in matches if "import" in match]),
-        references=distinct(list(_references(matches, found))),
+        tests=[at for at, d in enumerate(found) if _is_test(language, d, lines)],
+        namespace=namespace,
+        uses=uses,
         signatures=runs(n for d in found if d.symbol.kind is not SymbolKind.CONSTANT for n in _header(d)),
         definitions=runs(_without_bodies(found, docs, lines)),
     )
@@ -67,6 +84,8 @@ def _definitions(matches: list[Captures], last_line: int) -> Iterator[_Definitio
     """Outer ones first, leaving out whatever is local to a function or to a typedef."""
     candidates: dict[Node, tuple[SymbolKind, Captures]] = {}
     for match in matches:
+        if "title" in match:
+            match["name"] = match["title"]
         for capture in match.keys() & _KINDS.keys() if "name" in match else ():
             node = match[capture][0]
             if node not in candidates or candidates[node][0] is SymbolKind.CONSTANT:
@@ -77,16 +96,18 @@ def _definitions(matches: list[Captures], last_line: int) -> Iterator[_Definitio
         while around and around[-1].node.end_byte <= node.start_byte:
             around.pop()
         outer = around[-1].symbol if around else None
-        if outer and (outer.kind in _CALLABLE or around[-1].node.type == "type_definition"):
+        if outer and (outer.kind in CALLABLE or around[-1].node.type == "type_definition"):
             continue
         owners = [*([outer.name] if outer else []), *map(_name, match.get("owner", ()))]
-        name = _name(match["name"][0])
-        if kind is SymbolKind.FUNCTION and _is_member(outer, name, match):
+        name = _title(match["title"][0]) if "title" in match else _name(match["name"][0])
+        if kind is SymbolKind.FUNCTION and "title" not in match and _is_member(outer, name, match):
             kind = SymbolKind.METHOD
-        start, first_comment = _start(node)
-        symbol = Symbol(".".join([*owners, name]), kind, start, min(_lines(node)[-1], last_line))
+        first, first_comment = _start(node)
+        symbol = Symbol(".".join([*owners, name]), kind, _lines(first)[0], min(_lines(node)[-1], last_line))
         if name and symbol.start <= symbol.end:
-            around.append(_Definition(node, next(iter(match.get("body", ())), None), symbol, first_comment))
+            body = next(iter(match.get("body", ())), None)
+            span = Span(first.start_byte, node.end_byte, match["name"][0].start_byte)
+            around.append(_Definition(node, body, symbol, first_comment, match, span))
             yield around[-1]
 
 
@@ -100,20 +121,24 @@ def _name(node: Node) -> str:
     return " ".join(_GENERICS.sub("", _text(node)).replace("::", ".").split())
 
 
-def _start(node: Node) -> tuple[int, int]:
-    """The first line of a definition with its decorators, and with the comments above those."""
+def _title(string: Node) -> str:
+    return " ".join(_text(string)[1:-1].split())[:LONGEST_TITLE]
+
+
+def _start(node: Node) -> tuple[Node, int]:
+    """The first node of a definition with its decorators, and the first line of the comments above those."""
     while (parent := node.parent) and parent.parent and _wraps(parent, node):
         node = parent
-    start = first_comment = _lines(node)[0]
+    first, first_comment = node, _lines(node)[0]
     while (above := node.prev_named_sibling or _before_parent(node)) and _lines(above)[
         -1
     ] == first_comment - 1:
         if above.type in _ATTRIBUTES:
-            start = _lines(above)[0]
+            first = above
         elif "comment" not in above.type or _trails(above):
             break
         first_comment, node = _lines(above)[0], above
-    return start, first_comment
+    return first, first_comment
 
 
 def _wraps(parent: Node, node: Node) -> bool:
@@ -152,7 +177,7 @@ def _without_bodies(found: list[_Definition], docs: set[int], lines: Sequence[st
         whole = range(definition.first_comment, symbol.end + 1)
         long_value = symbol.kind is SymbolKind.CONSTANT and symbol.end - symbol.start >= LONGEST_VALUE_LINES
         shown.update(whole)
-        if symbol.kind in _CALLABLE or long_value:
+        if symbol.kind in CALLABLE or long_value:
             shown.difference_update(range(_header(definition).stop, whole.stop))
             shown.update(_docstring(definition, docs))
     return {n for n in shown if n <= len(lines) and (lines[n - 1].strip() or {n - 1, n + 1} <= shown)}
@@ -163,22 +188,32 @@ def _docstring(definition: _Definition, docs: set[int]) -> range:
     return _lines(first) if first and _lines(first)[0] in docs else range(0)
 
 
-def _references(matches: list[Captures], found: list[_Definition]) -> Iterator[Reference]:
-    starts = [definition.symbol.start for definition in found]
-    parents: list[int] = []
-    for at, definition in enumerate(found):
-        parent = at - 1
-        while parent >= 0 and found[parent].symbol.end < definition.symbol.end:
-            parent = parents[parent]
-        parents.append(parent)
-    for match in matches:
-        for node in match.get("reference", ()):
-            line = node.start_point[0] + 1
-            at = bisect_right(starts, line) - 1
-            while at >= 0 and found[at].symbol.end < line:
-                at = parents[at]
-            if at >= 0:
-                yield Reference(found[at].symbol.name, _text(node))
+def _names(
+    language: Language,
+    source: bytes,
+    root: Node,
+    matches: list[Captures],
+    found: list[_Definition],
+    last: int,
+) -> tuple[Namespace, list[Uses]]:
+    """What the file declares and what it uses."""
+    regions = Regions([d.symbol for d in found], [d.span for d in found])
+    if language.semantics:
+        namespace = language.semantics.reader(regions).read_file(root)
+    else:
+        references = (node for match in matches for node in match.get("reference", ()))
+        namespace = read_captures(source, references, regions)
+    statements = [(node.start_byte, _lines(node)) for node in root.children]
+    return namespace, regions.uses(
+        [(at, Lines(min(it[0], last), min(it[-1], last))) for at, it in statements]
+    )
+
+
+def _is_test(language: Language, definition: _Definition, lines: Sequence[str]) -> bool:
+    if "title" in definition.match or definition.symbol.kind not in CALLABLE:
+        return "title" in definition.match
+    header = "\n".join(lines[definition.symbol.start - 1 : _lines(definition.match["name"][0])[0]])
+    return re.search(language.test_header, header, re.MULTILINE) is not None
 
 
 def _long_docs(matches: list[Captures], found: list[_Definition]) -> Iterator[tuple[range, ChunkKind]]:

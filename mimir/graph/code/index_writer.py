@@ -1,11 +1,9 @@
 """Writes the code index: contents and symbols as they are uploaded, and their links when a scan ends."""
 
 import asyncio
-import json
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import partial
-from itertools import chain
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
@@ -13,15 +11,13 @@ from mimir.core.base.record import compact
 from mimir.core.briefings.ranking.purposes import purpose_of
 from mimir.core.briefings.ranking.terms import search_text
 from mimir.core.code.index import FORMAT, Skipped, Upload, digest
+from mimir.core.code.languages import language_of
 from mimir.core.code.outline import ParsedFile, split_lines
-from mimir.core.code.references import Definition, Resolver, Scope
-from mimir.graph.code import index
+from mimir.graph.code import index, linker
 from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.index import MimirContent
 from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.work import files
-
-_FILES_A_WRITE = 500
 
 
 def scope_of(project: str) -> str:
@@ -48,15 +44,8 @@ async def remove(graph: Graph, paths: Sequence[str]) -> None:
 
 
 async def finish(graph: Graph, skipped: Sequence[Skipped]) -> None:
-    """Link what has changed. Each part is a write of its own, so that other work goes on between them."""
-    rows = await graph.run("code/imports")
-    imports = await asyncio.to_thread(_resolve_imports, rows)
-    changed = [row["path"] for row in rows if sorted(row["targets"]) != imports[row["path"]]]
-    unlinked = sorted({*changed, *(row["path"] for row in rows if not row["linked"])})
-    for paths in _parts(changed):
-        await _write(graph, partial(_link_imports, {path: imports[path] for path in paths}))
-    for paths in _parts(unlinked):
-        await _write(graph, partial(_link_references, paths, imports))
+    """Link what has changed, and record the end of the scan."""
+    await linker.link_changes(graph)
 
     async def record(tx: Transaction) -> None:
         await tx.run("code/finish", skipped=compact([each.dump() for each in skipped]))
@@ -69,10 +58,6 @@ async def _write(graph: Graph, work: Callable[[Transaction], Awaitable[None]]) -
     await graph.write(work, seconds=limits.LONG_QUERY_SECONDS)
 
 
-def _parts(paths: Sequence[str]) -> list[Sequence[str]]:
-    return [paths[at : at + _FILES_A_WRITE] for at in range(0, len(paths), _FILES_A_WRITE)]
-
-
 async def _follow(tx: Transaction, path: str, new_path: str) -> None:
     """A renamed file keeps its node, unless something points at the new path already."""
     if await tx.run("work/files/get", path=path) and not await tx.run("work/files/get", path=new_path):
@@ -83,23 +68,8 @@ def _row(project: str, upload: Upload) -> Row:
     path, parsed = upload.path, ParsedFile.parse(upload.parsed)
     if not parsed.fits(len(split_lines(upload.text))):
         raise Refused(f"The lines in the outline of {path} are not those of its text.", field="files")
-    symbols: dict[str, Row] = {}
-    ids: dict[str, list[str]] = defaultdict(list)  # overloads share a name
-    for symbol in parsed.symbols:
-        if len(symbol.name) <= limits.SYMBOL_CHARACTERS:
-            id = digest(f"{path}\n{symbol.name}\n{len(ids[symbol.name])}")[:16]
-            ids[symbol.name].append(id)
-            symbols[id] = {
-                "name": symbol.name,
-                "shortName": symbol.short_name,
-                "kind": symbol.kind.value,
-                "startLine": symbol.start,
-                "endLine": symbol.end,
-            }
-    references = defaultdict(list)
-    for source, name in parsed.references:
-        if source in ids and len(name) <= limits.SYMBOL_CHARACTERS:
-            references[ids[source][-1]].append(name)
+    ids = _symbol_ids(path, parsed)
+    symbols = _symbols(path, parsed, ids)
     search = search_text(path, upload.text, parsed)
     content = MimirContent.stored(
         sha256=digest(upload.text),
@@ -111,8 +81,9 @@ def _row(project: str, upload: Upload) -> Row:
         symbol_count=len(symbols),
         term_count=len(set(search.terms.split())),
         imports=compact(parsed.imports),
-        references=compact(references),
-        outline=parsed.model_dump_json(exclude={"imports", "references"}),
+        namespace=compact([ids, *parsed.namespace]),
+        references=compact(parsed.uses),
+        outline=parsed.model_dump_json(exclude={"imports", "tests", "namespace", "uses"}),
         text=upload.text,
         scope=scope_of(project),
         **search._asdict(),
@@ -120,34 +91,28 @@ def _row(project: str, upload: Upload) -> Row:
     return {"path": path, "content": content, "symbols": symbols}
 
 
-def _resolve_imports(rows: Sequence[Row]) -> dict[str, list[str]]:
-    """For every file, since a new one may be what an old one was importing all along."""
-    resolver = Resolver(row["path"] for row in rows)
-    return {row["path"]: resolver.resolve(row["path"], json.loads(row["imports"])) for row in rows}
+def _symbol_ids(path: str, parsed: ParsedFile) -> list[str]:
+    """An id depends on the name and not on the lines, so it outlasts edits. Overloads are counted."""
+    seen: Counter[str] = Counter()
+    ids = []
+    for symbol in parsed.symbols:
+        ids.append(digest(f"{path}\n{symbol.name}\n{seen[symbol.name]}")[:16])
+        seen[symbol.name] += 1
+    return ids
 
 
-async def _link_imports(imports: Mapping[str, Sequence[str]], tx: Transaction) -> None:
-    await tx.run("code/link_imports", rows=[{"path": path, "targets": imports[path]} for path in imports])
-
-
-async def _link_references(
-    paths: Sequence[str], imports: Mapping[str, Sequence[str]], tx: Transaction
-) -> None:
-    rows = await tx.run("code/unlink", paths=paths)
-    used = {row["path"]: json.loads(row["references"]) for row in rows}
-    names = sorted({name for by_source in used.values() for name in chain(*by_source.values())})
-    found = await tx.run("code/definitions", names=names)
-
-    def resolve() -> list[tuple[str, list[str]]]:
-        definitions = {row["name"]: list(map(Definition._make, row["definitions"])) for row in found}
-        links = []
-        for row in rows:
-            scope, nodes, by_source = Scope(row["path"], imports), dict(row["symbols"]), used[row["path"]]
-            own = definitions.keys() & chain(*by_source.values())
-            meant = {name: scope.resolve(definitions[name]) for name in own}
-            for source, names in by_source.items():
-                if targets := [each.node for name in names for each in meant.get(name, ())]:
-                    links.append((nodes[source], targets))
-        return links
-
-    await tx.run("code/link_references", rows=await asyncio.to_thread(resolve))
+def _symbols(path: str, parsed: ParsedFile, ids: Sequence[str]) -> dict[str, Row]:
+    language = language_of(path)
+    tests = set(parsed.tests) if language and re.search(language.test_files, path) else set()
+    return {
+        ids[at]: {
+            "name": symbol.name,
+            "shortName": symbol.short_name,
+            "kind": symbol.kind.value,
+            "startLine": symbol.start,
+            "endLine": symbol.end,
+            "test": at in tests,
+        }
+        for at, symbol in enumerate(parsed.symbols)
+        if len(symbol.name) <= limits.SYMBOL_CHARACTERS
+    }

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from mimir.core.code.chunks import MAX_LINES
 from mimir.core.code.outline import split_lines
 from mimir.core.code.parsing import parse
+from tests.support.code_graph import mentions
 
 SOURCES = {
     "a.py": '''"""Shapes."""
@@ -233,7 +234,7 @@ def summary(path):
     return (
         ", ".join(f"{s.kind} {s.name} {s.start}-{s.end}" for s in parsed.symbols),
         " ".join(parsed.imports),
-        " ".join(f"{source}>{name}" for source, name in parsed.references),
+        mentions(parsed),
         " ".join(f"{start}-{end}" for start, end in parsed.signatures),
         " ".join(f"{start}-{end}" for start, end in parsed.definitions),
     )

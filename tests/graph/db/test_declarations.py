@@ -6,6 +6,7 @@ from mimir.graph.db import nodes
 CODE = {
     "base.py": "class Base:\n    def run(self): ...\n",
     "app.py": "from base import Base\n\nclass App(Base):\n    def run(self):\n        return Base()\n\nApp()\n",
+    "jar.ts": "interface Lid {}\nclass Jar implements Lid {}\n",
 }
 
 

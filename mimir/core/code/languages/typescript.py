@@ -1,9 +1,37 @@
 """TypeScript, and TSX, which has a grammar of its own."""
 
-from dataclasses import replace
+from __future__ import annotations
 
-from mimir.core.code.languages.javascript import ECMASCRIPT, FUNCTION_VALUE, JSX, locate
-from mimir.core.code.languages.language import Language
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from mimir.core.code.languages.javascript import (
+    ECMASCRIPT,
+    FUNCTION_VALUE,
+    JAVASCRIPT,
+    SEMANTICS,
+    EcmaScriptReader,
+)
+from mimir.core.code.resolution.expressions import (
+    CALL,
+    INDEX,
+    INSTANCE,
+    LIST,
+    MAP,
+    NOTHING,
+    UNKNOWN,
+    Value,
+    either,
+    mapping_of,
+    member_key,
+    then,
+    tuple_of,
+    wrapped,
+)
+from mimir.core.code.resolution.reader import Function, parts, reads, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _QUERY = f"""{ECMASCRIPT}
 (public_field_definition name: (_) @name value: {FUNCTION_VALUE}) @function
@@ -15,22 +43,182 @@ _QUERY = f"""{ECMASCRIPT}
 (function_signature name: (_) @name) @declaration
 (method_signature name: (_) @name) @declaration
 (abstract_method_signature name: (_) @name) @declaration
-(extends_clause value: (identifier) @reference)
-(implements_clause (type_identifier) @reference)
 """
 
-TYPESCRIPT = Language(
+# Standard generic types, by what they make of their first argument.
+_SAME = """Awaited Exclude Extract InstanceType NoInfer NonNullable Omit Partial Pick Promise PromiseLike
+Readonly Required"""
+_LISTS = "Array ArrayLike AsyncIterable Generator Iterable IterableIterator ReadonlyArray ReadonlySet Set"
+_MAPS = "Map ReadonlyMap Record WeakMap"
+
+
+class _Reader(EcmaScriptReader):
+    """The value of a type is an instance of it."""
+
+    literals = "literal_type"
+
+    # Declarations
+
+    @reads("interface_declaration")
+    def _interface(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        key = self.key_for(name, node)
+        self.bind(name, (f"#{key}",))
+        self._members(key, [child for child in node.named_children if child != name])
+
+    @reads("object_type")
+    def _object_type(self, node: Node) -> Value:
+        return self._members(self.unnamed(node), node.named_children)
+
+    def _members(self, key: str, nodes: list[Node]) -> Value:
+        instance = (f"#{key} {INSTANCE}",)
+        outer = self.enter(None, Function(instance, key))
+        self.read_all(nodes)
+        self.scope = outer
+        return instance
+
+    @reads("extends_type_clause")
+    def _extends(self, node: Node) -> None:
+        self.inherit("bases", parts(node))
+
+    @reads("call_signature construct_signature index_signature")
+    def _operator(self, node: Node) -> None:
+        is_index = node.type == "index_signature"
+        value = self.read_field(node, "type") if is_index else self.read_result(node, Function())
+        if owner := self.scope.function.owner:
+            self.declare(member_key(owner, INDEX if is_index else CALL), value)
+
+    @reads("type_alias_declaration")
+    def _type_alias(self, node: Node) -> None:
+        outer = self.enter()
+        self.read_field(node, "type_parameters")
+        value = self.read_field(node, "value")
+        self.scope = outer
+        self.bind(node.child_by_field_name("name"), value)
+
+    @reads("enum_declaration")
+    def _enum(self, node: Node) -> None:
+        self.bind(node.child_by_field_name("name"), NOTHING)
+        self.read_field(node, "body")
+
+    @reads("internal_module")
+    def _namespace(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        key = self.key_for(name, node)
+        self.bind(name, (f"#{key}",))
+        if body := node.child_by_field_name("body"):
+            outer = self.enter(key)
+            self.read_statements(body)
+            self.scope = outer
+
+    @reads("function_signature")
+    def _overload(self, node: Node) -> None:
+        self.bind(node.child_by_field_name("name"), self.read_function(node, Function()))
+
+    @reads("type_parameter")
+    def _type_parameter(self, node: Node) -> None:
+        name = node.child_by_field_name("name")
+        self.scope.names[text(name)] = UNKNOWN
+        self.scope.names[text(name)] = either([self.read_field(node, "constraint")]) or UNKNOWN
+        self.read_field(node, "value")
+
+    def read_parameter(self, node: Node, value: Value, *, typed: bool = False) -> None:
+        pattern = node.child_by_field_name("pattern") or node
+        self.read_all(node.children_by_field_name("decorator"))
+        default, declared = self.read_field(node, "value"), self.read_field(node, "type")
+        value = either([value, default]) if declared == UNKNOWN else declared
+        if pattern.type == "this":
+            self.scope.function.this = value
+        elif any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
+            self.declare_member(pattern, value, typed=True)
+        super().read_parameter(pattern, value, typed=declared != UNKNOWN)
+
+    # Types
+
+    @reads("type_identifier")
+    def _type_name(self, node: Node) -> Value:
+        return then(self.mention(node, text(node)), INSTANCE)
+
+    @reads("nested_type_identifier nested_identifier")
+    def _qualified_name(self, node: Node) -> Value:
+        first, *_, last = node.named_children
+        return then(self.member(self.read(first), last), INSTANCE)
+
+    @reads("predefined_type")
+    def _predefined(self, node: Node) -> Value:
+        return UNKNOWN if text(node) in ("any", "unknown", "object") else NOTHING
+
+    @reads("this_type")
+    def _this_type(self, _: Node) -> Value:
+        return self.scope.function.this
+
+    @reads("""type_annotation union_type intersection_type parenthesized_type readonly_type optional_type
+        constraint type_query""")
+    def _any_type(self, node: Node) -> Value:
+        return self.read_either(parts(node))
+
+    @reads("conditional_type")
+    def _conditional_type(self, node: Node) -> Value:
+        self.read_all(parts(node)[:2])
+        return self.read_either(parts(node)[2:])
+
+    @reads("generic_type")
+    def _generic(self, node: Node) -> Value:
+        named = self.read_field(node, "name")
+        return self.instance(tuple(each.removesuffix(f" {INSTANCE}") for each in named), node)
+
+    def instance(self, built: Value, node: Node) -> Value:
+        arguments = [self.read(each) for each in parts(node.child_by_field_name("type_arguments"))]
+        name = built[0] if built and arguments else ""
+        if name in _SAME.split():
+            return arguments[0]
+        if name in _LISTS.split():
+            return wrapped(arguments[0], LIST)
+        if name in _MAPS.split():
+            return (
+                wrapped(arguments[-1], MAP) if name == "Record" else mapping_of(arguments[0], arguments[-1])
+            )
+        return then(arguments[0], CALL) if name == "ReturnType" else then(built, INSTANCE)
+
+    @reads("array_type")
+    def _array_type(self, node: Node) -> Value:
+        return wrapped(self.read_either(parts(node)), LIST)
+
+    @reads("tuple_type")
+    def _tuple_type(self, node: Node) -> Value:
+        return tuple_of([self.read(each.child_by_field_name("type") or each) for each in parts(node)])
+
+    @reads("function_type constructor_type")
+    def _function_type(self, node: Node) -> Value:
+        self.read_field(node, "type")
+        return self.read_function(node, Function(self.scope.function.this))
+
+    @reads("lookup_type")
+    def _lookup_type(self, node: Node) -> Value:
+        holder, *_, index = parts(node)
+        self.read(index)
+        name = text(index).strip("'\"")
+        return then(
+            self.read(holder), f".{name}" if index.type == "literal_type" and name.isidentifier() else INDEX
+        )
+
+    @reads("type_predicate")
+    def _predicate(self, node: Node) -> None:
+        self.read_field(node, "type")
+
+    @reads("as_expression satisfies_expression")
+    def _cast(self, node: Node) -> Value:
+        value, *types = map(self.read, parts(node))
+        return value if types in ([], [UNKNOWN]) or node.type == "satisfies_expression" else types[0]
+
+
+TYPESCRIPT = replace(
+    JAVASCRIPT,
     name="typescript",
     extensions="ts mts cts",
     grammar="tree_sitter_typescript:language_typescript",
     query=_QUERY,
-    locate=locate,
+    semantics=replace(SEMANTICS, reader=_Reader),
     dialect_of="javascript",
 )
-TSX = replace(
-    TYPESCRIPT,
-    name="tsx",
-    extensions="tsx",
-    grammar="tree_sitter_typescript:language_tsx",
-    query=_QUERY + JSX,
-)
+TSX = replace(TYPESCRIPT, name="tsx", extensions="tsx", grammar="tree_sitter_typescript:language_tsx")

@@ -1,6 +1,13 @@
 """The code index. A file is on the whitelist while it has a content."""
 
-from neomodel import ArrayProperty, AsyncRelationshipTo, BooleanProperty, IntegerProperty, StringProperty
+from neomodel import (
+    ArrayProperty,
+    AsyncRelationshipTo,
+    AsyncStructuredRel,
+    BooleanProperty,
+    IntegerProperty,
+    StringProperty,
+)
 
 from mimir.graph.db.nodes.base import MimirNode, id_property, time_property
 
@@ -34,7 +41,10 @@ class MimirContent(MimirNode):
     symbol_count = IntegerProperty()
     term_count = IntegerProperty()  # distinct ones
     imports = StringProperty()
-    references = StringProperty()
+    namespace = StringProperty()  # its symbols' ids and the fields of its `Namespace`
+    references = StringProperty()  # its `Uses`
+    questions = StringProperty()  # what was asked about other files to link it
+    fingerprint = IntegerProperty()  # of the answers
     outline = StringProperty()
     text = StringProperty()
 
@@ -43,6 +53,17 @@ class MimirContent(MimirNode):
     names = StringProperty()
     defines = StringProperty()
     place = StringProperty()
+
+
+class Reference(AsyncStructuredRel):
+    certain = BooleanProperty()  # false for a guess by name
+
+
+class TopLevelReference(Reference):
+    """A use in a statement that is outside every symbol."""
+
+    line = IntegerProperty()
+    end_line = IntegerProperty(db_property="endLine")
 
 
 class MimirSymbol(MimirNode):
@@ -54,5 +75,9 @@ class MimirSymbol(MimirNode):
     kind = StringProperty()
     start_line = IntegerProperty()
     end_line = IntegerProperty()
+    test = BooleanProperty()
 
-    references = AsyncRelationshipTo("MimirSymbol", "REFERENCES")
+    references = AsyncRelationshipTo("MimirSymbol", "REFERENCES", model=Reference)
+    extends = AsyncRelationshipTo("MimirSymbol", "EXTENDS")
+    implements = AsyncRelationshipTo("MimirSymbol", "IMPLEMENTS")
+    overrides = AsyncRelationshipTo("MimirSymbol", "OVERRIDES")

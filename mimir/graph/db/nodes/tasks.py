@@ -10,6 +10,7 @@ from neomodel import (
 )
 
 from mimir.graph.db.nodes.base import MimirNode, id_property, size_property, time_property
+from mimir.graph.db.nodes.index import TopLevelReference
 from mimir.graph.db.projections import SIZED
 
 
@@ -134,6 +135,9 @@ class MimirFile(MimirNode):
     content = AsyncRelationshipTo("mimir.graph.db.nodes.index.MimirContent", "HAS_CONTENT")
     defines = AsyncRelationshipTo("mimir.graph.db.nodes.index.MimirSymbol", "DEFINES")
     imports = AsyncRelationshipTo("MimirFile", "IMPORTS")
+    references = AsyncRelationshipTo(
+        "mimir.graph.db.nodes.index.MimirSymbol", "REFERENCES", model=TopLevelReference
+    )
 
 
 class MimirAttempt(MimirNode):

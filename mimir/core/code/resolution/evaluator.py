@@ -1,0 +1,251 @@
+"""Follows expressions through the project's declarations, to the definitions that they name."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from mimir.core.code.outline import TYPES
+from mimir.core.code.resolution import guesses
+from mimir.core.code.resolution.expressions import (
+    CALL,
+    INDEX,
+    INSTANCE,
+    KEY,
+    LIST,
+    LOOP,
+    MAP,
+    MOST_ALTERNATIVES,
+    SUPER,
+    member_key,
+)
+from mimir.core.code.resolution.project import Found, Inquiry, SourceFile
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+
+_DEEPEST = 50  # declarations that are defined by one another
+_MOST_WRAPPERS = 6
+_MOST_ANCESTORS = 100
+_POSITION = "<n>"
+_UNWRAPPING = {
+    *((wrapper, step) for wrapper in (LIST, MAP) for step in (INDEX, _POSITION)),
+    *((wrapper, LOOP) for wrapper in (LIST, KEY, _POSITION)),
+    (_POSITION, INDEX),
+}
+
+
+class Thing(NamedTuple):
+    """A class, module or object of the project, by its unit and key. Others have no unit."""
+
+    unit: str
+    key: str
+    instance: bool = False
+    wrappers: tuple[str, ...] = ()  # outermost first
+
+
+UNKNOWN = Thing("", "?")  # may be the project's
+FOREIGN = Thing("", "Foreign")  # a class from outside the project, or an instance of one
+FOREIGN_FUNCTION = Thing("", "foreign")  # whose result is unknown
+
+Things = tuple[Thing, ...]
+
+
+class Result(NamedTuple):
+    """Where a step leads, and the declarations that it names on the way."""
+
+    things: Things = ()
+    named: tuple[Found, ...] = ()
+    certain: bool = True
+
+
+_NOTHING, _UNKNOWN = Result(), Result((UNKNOWN,))
+
+
+class Evaluator:
+    """Serves one file. It shares no results with another, so the order of files cannot change any link."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        semantics = inquiry.file.language.semantics
+        self._containers = semantics.containers if semantics else {}
+        self._constructor = semantics.constructor if semantics else ""
+        self._depth = 0
+        self._heads: dict[tuple[SourceFile, str], Result] = {}
+        self._steps: dict[tuple[Things, str], Result] = {}
+        self._held: dict[Found, Things] = {}
+        self._origins: dict[Found, tuple[Found, ...]] = {}
+        self._lineages: dict[Thing, Things] = {}
+
+    def trace(self, file: SourceFile, expression: str) -> list[Result]:
+        """The result of an expression's head, and of each of its steps."""
+        head, *steps = expression.split(" ")
+        if (result := self._heads.get((file, head))) is None:
+            result = self._heads[file, head] = self._head(file, head)
+        results = [result]
+        for step in steps:
+            things = result.things
+            if (result := self._steps.get((things, step))) is None:
+                result = self._steps[things, step] = self._step(things, step)
+            results.append(result)
+        return results
+
+    def evaluate(self, file: SourceFile, expressions: Iterable[str]) -> Things:
+        return _either(self.trace(file, each)[-1].things for each in expressions)
+
+    def declarations(self, thing: Thing) -> list[Found]:
+        return self._inquiry.find(thing.unit, thing.key) if thing.unit and thing.key else []
+
+    def parents(self, thing: Thing, *, interfaces: bool = False) -> Things:
+        """The bases of a class, or the interfaces that it names."""
+        found = [
+            Thing(base.unit, base.key)
+            for each in self.declarations(thing)
+            for expression in (each.declaration.interfaces if interfaces else each.declaration.bases)
+            for base in self.evaluate(each.file, [expression])
+            if not base.wrappers
+        ]
+        return tuple(dict.fromkeys(base for base in found if base[:2] != thing[:2]))
+
+    def lineage(self, thing: Thing) -> Things:
+        """A class and its ancestors, in the order in which a member is looked for."""
+        return self._once(self._lineages, Thing(thing.unit, thing.key), self._linearize)
+
+    def member(self, thing: Thing, name: str) -> list[Found]:
+        """The declarations of a member, in the nearest class that has it."""
+        if found := self._inquiry.find(thing.unit, member_key(thing.key, name)):
+            return found
+        for ancestor in self.lineage(thing)[1:]:
+            if ancestor.unit and (found := self._inquiry.find(ancestor.unit, member_key(ancestor.key, name))):
+                return found
+        return []
+
+    def _head(self, file: SourceFile, head: str) -> Result:
+        match head[:1]:
+            case "?":
+                return _UNKNOWN
+            case "#":
+                return Result((Thing(file.unit, head[1:]),))
+            case "@":
+                modules = self._inquiry.project.modules(file).get(head, ())
+                return Result(tuple(Thing(each.unit, each.exports) for each in modules) or (FOREIGN,))
+            case "~":
+                return self._by_nearness(file, guesses.nearest(self._inquiry, file, head[1:]))
+        found = self._inquiry.find(file.unit, head)
+        # Files that are built for different systems may each define the name.
+        return (
+            self._reach([each for each in found if each.file is file] or found) if found else _foreign(head)
+        )
+
+    def _step(self, things: Things, step: str) -> Result:
+        if len(things) == 1:
+            return self._step_from(things[0], step)
+        results = [self._step_from(thing, step) for thing in things]
+        sure = [found for result in results if result.certain for found in result.named]
+        named = sure or [found for result in results for found in result.named]
+        return Result(_either(result.things for result in results), tuple(named), bool(sure))
+
+    def _step_from(self, thing: Thing, step: str) -> Result:
+        unit, key, instance, wrappers = thing
+        if step.startswith("^"):
+            return Result((Thing(unit, key, instance, (step[1:], *wrappers)[:_MOST_WRAPPERS]),))
+        if step == INSTANCE:
+            made = Thing(unit, key, instance=True) if unit else UNKNOWN if thing == UNKNOWN else FOREIGN
+            return Result((thing if wrappers else made,))
+        if wrappers:
+            return self._unwrap(thing, step)
+        if step.startswith("~"):
+            found = self.member(thing, step[1:]) if unit else []
+            file = self._inquiry.file
+            return self._by_nearness(file, found or guesses.nearest(self._inquiry, file, step[1:]))
+        if step.startswith("."):
+            return self._attribute(thing, step[1:])
+        if not unit:
+            return Result((FOREIGN,)) if thing == FOREIGN and step == CALL else _UNKNOWN
+        return self._operate(thing, step)
+
+    def _unwrap(self, thing: Thing, step: str) -> Result:
+        outermost, inner = thing.wrappers[0], thing.wrappers[1:]
+        left = self._containers.get((outermost, step))
+        if left is None and (outermost == step or (_general(outermost), _general(step)) in _UNWRAPPING):
+            left = ()
+        return _NOTHING if left is None else Result((Thing(*thing[:3], (*left, *inner)),))
+
+    def _attribute(self, thing: Thing, name: str) -> Result:
+        if thing.unit and (found := self.member(thing, name)):
+            return self._reach(found)
+        if thing != UNKNOWN and (not thing.unit or FOREIGN in self.lineage(thing)):
+            return _foreign(name)
+        if thing.unit and not thing.instance:
+            return _UNKNOWN
+        return Result((UNKNOWN,), tuple(guesses.guess_member(self._inquiry, name)), certain=False)
+
+    def _operate(self, thing: Thing, step: str) -> Result:
+        """A call, an index, a loop or the like. A class declares what these give as members of those names."""
+        if step == SUPER:
+            return Result((Thing(thing.unit, thing.key + SUPER, instance=True),))
+        if (
+            found := self.member(thing, INDEX if _general(step) == _POSITION else step)
+            if thing.instance
+            else []
+        ):
+            return Result(self._reach(found).things)
+        if step == CALL and not thing.instance:
+            constructors = self.member(thing, self._constructor) if self._constructor else []
+            return Result((Thing(thing.unit, thing.key, instance=True),), tuple(constructors))
+        return Result((thing,)) if step == INDEX and not thing.instance else _UNKNOWN
+
+    def _by_nearness(self, file: SourceFile, found: list[Found]) -> Result:
+        declared = (it for each in found for it in self._inquiry.find(each.file.unit, each.key))
+        types = tuple(Thing(each.file.unit, each.key) for each in declared if each.declaration.kind in TYPES)
+        return Result(types if len(types) == 1 else (), tuple(found), guesses.is_certain(file, found))
+
+    def _reach(self, found: list[Found]) -> Result:
+        things = _either(self._once(self._held, each, self._hold) for each in found)
+        return Result(
+            things, tuple(it for each in found for it in self._once(self._origins, each, self._origin))
+        )
+
+    def _hold(self, found: Found) -> Things:
+        declared = found.declaration
+        return self.evaluate(found.file, [*declared.values, *declared.aliases])
+
+    def _origin(self, found: Found) -> tuple[Found, ...]:
+        """The declarations that have symbols: this one, and those that it is an import or an export of."""
+        declared = found.declaration
+        results = [self.trace(found.file, each)[-1] for each in declared.aliases]
+        origins = [it for result in results if result.certain for it in result.named]
+        return tuple(dict.fromkeys([found, *origins] if declared.symbols else origins))
+
+    def _linearize(self, thing: Thing) -> Things:
+        """A base that two others share comes after both."""
+        parents = self.parents(Thing(thing.unit, thing.key.removesuffix(SUPER)))
+        ancestors = [each for parent in parents for each in self.lineage(parent) if each != thing]
+        return (thing, *reversed(dict.fromkeys(reversed(ancestors))))[:_MOST_ANCESTORS]
+
+    def _once(
+        self, results: dict[Key, tuple[Item, ...]], key: Key, compute: Callable[[Key], tuple[Item, ...]]
+    ) -> tuple[Item, ...]:
+        """A remembered result. One that depends on itself, or lies too deep, is empty there."""
+        if key not in results:
+            if self._depth >= _DEEPEST:
+                return ()
+            results[key] = ()
+            self._depth += 1
+            results[key] = compute(key)
+            self._depth -= 1
+        return results[key]
+
+
+def _general(step: str) -> str:
+    return _POSITION if step[1:-1].isdigit() else step
+
+
+def _foreign(name: str) -> Result:
+    return Result((FOREIGN if name[:1].isupper() else FOREIGN_FUNCTION,))
+
+
+def _either(alternatives: Iterable[Things]) -> Things:
+    """Any of these. What is known of the project's outweighs what is unknown."""
+    things = dict.fromkeys([thing for each in alternatives for thing in each])
+    if len(things) > 1 and any(thing.unit for thing in things):
+        return tuple(thing for thing in things if thing.unit)[:MOST_ALTERNATIVES]
+    return tuple(things)[:MOST_ALTERNATIVES]

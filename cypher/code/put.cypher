@@ -7,10 +7,10 @@ MERGE (f)-[:HAS_CONTENT]->(c)
 WITH f, row, COLLECT { MATCH (f)-[:DEFINES]->(s) RETURN s } AS old
 WITH f, row, [s IN old WHERE row.symbols[s.id] IS NOT NULL] AS kept, [s IN old WHERE row.symbols[s.id] IS NULL] AS gone
 WITH f, row, kept, gone, [s IN kept | s.id] AS keptIds
-FOREACH (s IN kept | SET s += row.symbols[s.id])
 CALL (gone) {
   UNWIND gone AS s
   // @include code/_delete_symbol
 }
+FOREACH (s IN kept | SET s += row.symbols[s.id])
 FOREACH (id IN [id IN keys(row.symbols) WHERE NOT id IN keptIds] |
   CREATE (f)-[:DEFINES]->(s:MimirSymbol {project: $project, id: id}) SET s += row.symbols[id])

@@ -150,14 +150,14 @@ EXPECTED = {
     "a.py": (
         "constant SIDES 5-5, class Square 7-17, method Square.area 11-17",
         "os.path .base .units",
-        "Square>Shape Square.area>property Square.area>power",
+        "Square>Shape Square.area>side Square.area>power Square.area>property",
         "7-7 11-14",
         "1-1 5-5 7-15",
     ),
     "a.js": (
         "constant fs 2-2, class Square 4-8, method Square.area 5-7, function draw 9-11",
         "./maths.js fs",
-        "fs>require Square>Shape Square.area>power draw>Canvas",
+        "Square>Shape Square.area>side Square.area>power draw>Canvas",
         "4-5 9-9",
         "2-5 8-9",
     ),
@@ -172,7 +172,7 @@ EXPECTED = {
     "a.go": (
         "constant Sides 3-3, type Square 4-6, method Square.Area 8-11",
         "example.org/app/maths",
-        "Square.Area>Power",
+        "Square.Area>side Square.Area>Power",
         "4-4 8-8",
         "3-8",
     ),

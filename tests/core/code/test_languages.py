@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from mimir.core.code.outline import split_lines
 from mimir.core.code.parsing import parse
 from mimir.core.code.references import Resolver
+from tests.support.code_graph import mentions, references
 
 SOURCES = {
     "a.kt": """package shapes
@@ -265,7 +266,7 @@ EXPECTED = {
     "a.php": (
         "class Square 5-12, constant Square.SIDES 7-7, method Square.area 8-11",
         "App\\Maths.Power App\\Maths.Root /units.php",
-        "Square>Shape Square.area>Power Square.area>of Square.area>side",
+        "Square>Shape Square.area>Power Square.area>side Square.area>of",
         "5-5 8-8",
         "5-8 12-12",
     ),
@@ -281,7 +282,8 @@ EXPECTED = {
         "type variable.region 1-3, constant locals.prefix 5-5, type aws_s3_bucket.logs 8-13, "
         "type data.aws_kms_key.main 14-14, type module.network 15-18",
         "./network",
-        "locals.prefix>region aws_s3_bucket.logs>prefix aws_s3_bucket.logs>main module.network>logs",
+        "locals.prefix>var.region aws_s3_bucket.logs>data.aws_kms_key.main aws_s3_bucket.logs>local.prefix "
+        "module.network>aws_s3_bucket.logs",
         "1-1 8-8 14-15",
         "1-3 5-5 7-18",
     ),
@@ -300,7 +302,7 @@ EXPECTED = {
     "postgres.sql": (
         "type shop.order 3-6, function total 7-14, declaration customers 16-16, declaration by_age 17-17",
         "types.sql",
-        "shop.order>customers total>net total>order by_age>customers",
+        "shop.order>customers total>net total>order customers>customers by_age>customers",
         "3-3 7-9 16-17",
         "2-9 16-17",
     ),
@@ -311,7 +313,7 @@ EXPECTED = {
         "2-2 4-4 9-9",
         "2-2 4-4 9-9",
     ),
-    "server.sql": ("type dbo.Jars 1-1, function dbo.Fill 3-6", "", "dbo.Fill>Wash", "1-1 3-3", "1-1 3-3"),
+    "server.sql": ("type dbo.Jars 1-1, function dbo.Fill 3-6", "", "dbo.Fill>wash", "1-1 3-3", "1-1 3-3"),
     "sqlite.sql": ("function stamp 1-5", "", "stamp>jars stamp>shelves stamp>drafts", "1-1", "1-1"),
     "macros.h": (
         "module shop 2-16, class shop.Shelf 3-14, declaration shop.Shelf.Shelf 7-7, declaration shop.Shelf.Put 8-8, "
@@ -344,7 +346,7 @@ def summary(path):
     return (
         ", ".join(f"{s.kind} {s.name} {s.start}-{s.end}" for s in parsed.symbols),
         " ".join(parsed.imports),
-        " ".join(f"{each.source}>{each.name}" for each in parsed.references),
+        mentions(parsed),
         " ".join(f"{start}-{end}" for start, end in parsed.signatures),
         " ".join(f"{start}-{end}" for start, end in parsed.definitions),
     )
@@ -357,6 +359,38 @@ def test_symbols_imports_references_and_views(path):
 
 def test_kotlin_that_ends_in_an_annotation_is_parsed():
     assert parse("a.kt", "val x = 1\n@Test").symbols[0].name == "x"
+
+
+def test_terraform_tells_namesakes_apart_and_follows_a_module_to_its_output():
+    sources = {
+        "main.tf": """
+            resource "aws_vpc" "this" {}
+            module "net" { source = "./net" }
+            resource "aws_subnet" "this" {
+              vpc = aws_vpc.this[0].id
+              range = "${var.size}/${module.net.range}"
+            }
+        """,
+        "variables.tf": 'variable "size" {}',
+        "net/outputs.tf": 'output "range" { value = var.size }',
+    }
+    assert references(sources) == {"aws_subnet.this": "aws_vpc.this module.net output.range variable.size"}
+
+
+def test_a_migration_refers_to_the_table_that_it_alters_in_any_case():
+    sources = {"1.sql": "CREATE TABLE Jars (id int);", "2.sql": "ALTER TABLE JARS ADD size int;"}
+    assert references(sources) == {"JARS": "Jars?"}
+
+
+def test_components_and_notebooks_refer_to_what_they_import():
+    sources = {
+        "src/lib/maths.ts": "export function power() {}",
+        "src/A.svelte": '<script>\nimport { power } from "$lib/maths";\nfunction a() { power() }\n</script>',
+        "src/B.vue": '<script>\nimport { power } from "@/lib/maths";\nfunction b() { power() }\n</script>',
+        "shop.py": "def total(): ...",
+        "shop.ipynb": "# %% cell 1 [python]\nimport shop\n\n# %% cell 2 [python]\ndef c(): shop.total()",
+    }
+    assert references(sources) == {"a": "power", "b": "power", "c": "total"}
 
 
 PATHS = """

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from mimir.core.code.chunks import MAX_LINES
 from mimir.core.code.outline import split_lines
 from mimir.core.code.parsing import parse
+from tests.support.code_graph import mentions
 
 SOURCES = {
     "a.py": '''"""Shapes."""
@@ -149,14 +150,14 @@ EXPECTED = {
     "a.py": (
         "constant SIDES 5-5, class Square 7-17, method Square.area 11-17",
         "os.path .base .units",
-        "Square>Shape Square.area>property Square.area>power",
+        "Square>Shape Square.area>side Square.area>power Square.area>property",
         "7-7 11-14",
         "1-1 5-5 7-15",
     ),
     "a.js": (
         "constant fs 2-2, class Square 4-8, method Square.area 5-7, function draw 9-11",
         "./maths.js fs",
-        "fs>require Square>Shape Square.area>power draw>Canvas",
+        "Square>Shape Square.area>side Square.area>power draw>Canvas",
         "4-5 9-9",
         "2-5 8-9",
     ),
@@ -171,7 +172,7 @@ EXPECTED = {
     "a.go": (
         "constant Sides 3-3, type Square 4-6, method Square.Area 8-11",
         "example.org/app/maths",
-        "Square.Area>Power",
+        "Square.Area>side Square.Area>Power",
         "4-4 8-8",
         "3-8",
     ),
@@ -233,7 +234,7 @@ def summary(path):
     return (
         ", ".join(f"{s.kind} {s.name} {s.start}-{s.end}" for s in parsed.symbols),
         " ".join(parsed.imports),
-        " ".join(f"{source}>{name}" for source, name in parsed.references),
+        mentions(parsed),
         " ".join(f"{start}-{end}" for start, end in parsed.signatures),
         " ".join(f"{start}-{end}" for start, end in parsed.definitions),
     )

@@ -57,4 +57,6 @@ PHP = Language(
     grammar="tree_sitter_php:language_php",
     query=_QUERY,
     locate=locate,
+    test_header=r"\bfunction test|#\[Test\]",
+    test_files=r"Test\.php$",
 )

@@ -1,6 +1,7 @@
 """SQL, read by its tokens. The one grammar that has wheels fails on most files of any real dialect."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,16 @@ from mimir.core.code.chunks import cut
 from mimir.core.code.imports import Modules
 from mimir.core.code.languages.language import Language
 from mimir.core.code.languages.sql_statements import BATCH_END, Token, statement_end, tokenize
-from mimir.core.code.outline import ParsedFile, Reference, Symbol, SymbolKind, runs, split_lines
+from mimir.core.code.outline import (
+    Declaration,
+    Namespace,
+    ParsedFile,
+    Symbol,
+    SymbolKind,
+    Uses,
+    runs,
+    split_lines,
+)
 
 _KINDS = {
     **dict.fromkeys(("table", "view", "type", "domain"), SymbolKind.TYPE),
@@ -64,6 +74,7 @@ class _Definition(NamedTuple):
     symbol: Symbol
     header_end: int
     rest: Sequence[Token]  # what follows the name
+    is_alteration: bool
 
 
 def _read(text: str) -> ParsedFile:
@@ -80,7 +91,12 @@ def _read(text: str) -> ParsedFile:
         symbols=[each.symbol for each in found],
         chunks=cut(lines, commented),
         imports=distinct(_INCLUDE.findall(text)),
-        references=distinct([reference for each in found for reference in _references(each)]),
+        namespace=_namespace(found),
+        uses=[
+            Uses(at, each.symbol.start, each.symbol.end, [f"~{name}" for name in used])
+            for at, each in enumerate(found)
+            if (used := distinct([_key(name).rpartition(".")[2] for name in _references(each)]))
+        ],
         signatures=runs(n for each in found for n in range(each.symbol.start, each.header_end + 1)),
         definitions=runs(n for numbers in shown for n in numbers),
     )
@@ -96,7 +112,7 @@ def _definitions(tokens: Sequence[Token]) -> Iterator[_Definition]:
             end = statement_end(tokens, name, is_routine=kind is SymbolKind.FUNCTION, in_batches=in_batches)
             first, named, rest = tokens[at], tokens[name], tokens[name + 1 : end]
             symbol = Symbol(named.text, kind, first.line, tokens[end - 1].line)
-            yield _Definition(symbol, _header_end(symbol, named, rest), rest)
+            yield _Definition(symbol, _header_end(symbol, named, rest), rest, first.word == "alter")
             at = end
         else:
             at += 1
@@ -132,9 +148,25 @@ def _header_end(symbol: Symbol, name: Token, rest: Sequence[Token]) -> int:
     return symbol.end
 
 
-def _references(definition: _Definition) -> Iterator[Reference]:
+def _namespace(found: Sequence[_Definition]) -> Namespace:
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, each in enumerate(found):
+        if not each.is_alteration:
+            places[_key(each.symbol.name)].append(at)
+    declarations = {key: Declaration(found[at[0]].symbol.kind, tuple(at)) for key, at in places.items()}
+    return Namespace(declarations, [], [])
+
+
+def _key(name: str) -> str:
+    """SQL's names ignore case, and a quoted one may hold spaces."""
+    return "_".join(name.lower().split())
+
+
+def _references(definition: _Definition) -> Iterator[str]:
     """The tables that a definition reads, writes or is attached to, and the routines that it calls."""
     rest, symbol = definition.rest, definition.symbol
+    if definition.is_alteration:
+        yield symbol.name
     attached = next((at + 1 for at, token in enumerate(rest) if token.word == "on"), None)
     for at, token in enumerate(rest):
         if not token.is_name or token.word in _KEYWORDS:
@@ -144,7 +176,7 @@ def _references(definition: _Definition) -> Iterator[Reference]:
         ]
         is_target = at == attached and token.line <= definition.header_end + 1
         if is_called or is_target or (at and rest[at - 1].word in _BEFORE_REFERENCE):
-            yield Reference(symbol.name, token.text.rpartition(".")[2])
+            yield token.text
 
 
 def _first_comment(lines: Sequence[str], start: int) -> int:

@@ -55,4 +55,6 @@ SWIFT = Language(
     rewrite=_without_conditions,
     locate=locate,
     module=_module,
+    test_header=r"\bfunc test|@Test\b",
+    test_files=r"Tests?(/|\.swift$)",
 )

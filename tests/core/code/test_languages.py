@@ -355,6 +355,11 @@ def test_symbols_imports_references_and_views(path):
     assert summary(path) == EXPECTED[path]
 
 
+def test_a_class_whose_base_is_conditional_keeps_its_members():
+    text = "class SHOP_API Till\n#ifdef QT\n: public QObject\n#else\n: Base\n#endif\n{\n  int sum();\n};\n"
+    assert [symbol.name for symbol in parse("a.h", text).symbols] == ["Till", "Till.sum"]
+
+
 def test_kotlin_that_ends_in_an_annotation_is_parsed():
     assert parse("a.kt", "val x = 1\n@Test").symbols[0].name == "x"
 

@@ -16,7 +16,11 @@ _NOT_CODE = re.compile(
     | R"(?P<mark>\w*)\(.*?\)(?P=mark)" | "(?:\\.|[^"\\\n])*" | '(?:\\.[^'\n]{0,8}|[^'\\\n])' | \[\[[^;{}]*?\]\]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_STATEMENT = re.compile(r"[^;{}]+")
+_STATEMENT = re.compile(r"[^;{}\s][^;{}]*")
+# The grammar reads an `#if` between statements, but not one inside a statement, as around a base class.
+_CONDITIONAL = re.compile(
+    r"(^[ \t]*#[ \t]*if.*\n)[^#]*?(^[ \t]*(?:#[ \t]*else[^#]*)?#[ \t]*endif)", re.MULTILINE
+)
 _MACRO = re.compile(r"\b(?:[A-Z_][A-Z\d_]{2,}|\w+_[A-Z]{3,}|__\w+|_[A-Z]\w+_)\b")
 _TOKEN = re.compile(r"operator\b\s*(?:\(\s*\))?[^(]*|\w+|::|->|\S")
 _CLOSERS = {"(": ")", "<": ">", "[": "]"}
@@ -62,6 +66,8 @@ def without_macros(text: str) -> str:
     code = _NOT_CODE.sub(lambda found: blank(found[0]), text)
     spans: list[Span] = []
     for statement in _STATEMENT.finditer(code):
+        for conditional in _CONDITIONAL.finditer(text, *statement.span()):
+            spans += [conditional.span(1), conditional.span(2)]
         if _MACRO.search(statement[0]) or ":" in statement[0]:
             spans += _in_statement(
                 _parts(code, *statement.span()), code[statement.end() : statement.end() + 1]

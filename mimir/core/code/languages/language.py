@@ -18,9 +18,7 @@ class Language:
     extensions: str
     grammar: str = ""  # the function in its wheel that gives the tree-sitter grammar
     query: str = ""
-    rewrite: Callable[[str], str] | None = (
-        None  # makes a text fit the grammar, and moves nothing off its line
-    )
+    rewrite: Callable[[str], str] | None = None  # fits a text to the grammar, moving nothing off its line
     read: Callable[[str], ParsedFile] | None = None  # parses a text in place of the grammar
     # The files that an import may mean, likeliest first, given the importer's path and the name as written.
     locate: Callable[[Modules, str, str], Iterator[list[str]]]

@@ -360,6 +360,11 @@ def test_a_class_whose_base_is_conditional_keeps_its_members():
     assert [symbol.name for symbol in parse("a.h", text).symbols] == ["Till", "Till.sum"]
 
 
+def test_a_line_that_the_bash_grammar_cannot_read_costs_no_function():
+    text = "a() {\n  case $1 in\n    $M\\;*|*\\;$M\\;*) : <>/dev/tty ;;\n  esac\n}\nb()\n{\n  a\n}\n"
+    assert parse("a.sh", text).symbols == [("a", "function", 1, 5), ("b", "function", 6, 9)]
+
+
 def test_kotlin_that_ends_in_an_annotation_is_parsed():
     assert parse("a.kt", "val x = 1\n@Test").symbols[0].name == "x"
 

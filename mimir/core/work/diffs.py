@@ -3,14 +3,48 @@
 import re
 from typing import NamedTuple
 
+from mimir.core.text.redaction import MASK, redact
+from mimir.core.text.redaction.files import is_secret_file
+
 _START = re.compile(r"^(?=diff --git )", re.MULTILINE)
+# A line of a hunk, or the one that its heading quotes. The group keeps its marker, and the NAME of a NAME=value.
+_CONTENT = re.compile(
+    r"^([ +-](?:(?:export )?[\w.-]{1,64} ?= ?(?=[^=\s]))?|@@ [^@]* @@ ).*\S.*", re.MULTILINE
+)
+_HUNK = re.compile(
+    r"^@@ -(\d{1,9})(,0\b)?\S* \+(\d{1,9})(,0\b)?\S* @@.*\n((?:[ +\\-].*\n?|\r?\n)*)", re.MULTILINE
+)
 _CUT = "[Cut here. `git diff` has the rest of this file.]\n"
+
+
+class Side(NamedTuple):
+    """What a hunk shows of a file before the change, or after it."""
+
+    start: int
+    lines: list[str]
+    edits: list[float]  # the lines that only this side has; 4.5 where the other has more after line 4
+
+
+class Hunk(NamedTuple):
+    before: Side
+    after: Side
 
 
 class FileDiff(NamedTuple):
     path: str
     how: str  # added, deleted, changed, or renamed from another path
     text: str
+
+    @property
+    def renamed_from(self) -> str | None:
+        return self.how.partition("renamed from ")[2] or None
+
+    def hunks(self) -> list[Hunk]:
+        """A side with no lines is numbered by the line before it."""
+        return [
+            Hunk(_side(int(old) + bool(no_old), "-", body), _side(int(new) + bool(no_new), "+", body))
+            for old, no_old, new, no_new, body in _HUNK.findall(self.text)
+        ]
 
 
 def split_diff(diff: str) -> list[FileDiff]:
@@ -29,6 +63,38 @@ def shorten_diff(diff: str, characters: int) -> str:
             texts[at] = text[:end] + _CUT
         characters -= len(texts[at])
     return "".join(texts)
+
+
+def redact_diff(diff: str) -> str:
+    """The diff with its credentials masked. In a file such as `.env`, that is every value."""
+    return redact("".join(map(_without_secrets, split_diff(diff))))
+
+
+def _without_secrets(part: FileDiff) -> str:
+    if not is_secret_file(part.path.strip('"')):
+        return part.text
+    header = _header(part.text)
+    return header + _CONTENT.sub(rf"\1{MASK}", part.text[len(header) :])
+
+
+def _side(start: int, own: str, body: str) -> Side:
+    side, previous = Side(start, [], []), ""
+    for line in body.removesuffix("\n").split("\n"):
+        marker, text, number = line[:1].strip(), line[1:].removesuffix("\r"), start + len(side.lines)
+        if marker in ("", own):
+            side.lines.append(text)
+        if marker == own and text.strip():
+            side.edits.append(number)
+        elif marker in ("+", "-") and text.strip() and previous in ("", "\\", own):
+            # The other side's lines carry on from the line before if they are indented as deep.
+            follows = side.lines and _indent(text) >= _indent(side.lines[-1]) > 0 and side.lines[-1].strip()
+            side.edits.append(number - 1 if follows else number - 0.5)
+        previous = marker
+    return side
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _header(text: str) -> str:

@@ -7,6 +7,7 @@ MERGE (f)-[:HAS_CONTENT]->(c)
 WITH f, row, COLLECT { MATCH (f)-[:DEFINES]->(s) RETURN s } AS old
 WITH f, row, [s IN old WHERE row.symbols[s.id] IS NOT NULL] AS kept, [s IN old WHERE row.symbols[s.id] IS NULL] AS gone
 WITH f, row, kept, gone, [s IN kept | s.id] AS keptIds
+CALL (f) { MATCH (f)-[uses:REFERENCES]->() DELETE uses }
 CALL (gone) {
   UNWIND gone AS s
   // @include code/_delete_symbol

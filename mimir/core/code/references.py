@@ -16,7 +16,7 @@ class Resolver:
     def __init__(self, paths: Iterable[str], manifests: Mapping[str, str] | None = None) -> None:
         families = defaultdict(list)
         for path in paths:
-            if language := language_of(path):
+            if (language := language_of(path)) and language.is_importable:
                 families[language.family].append(path)
         self._modules = {
             language.name: Modules(families[language.name], language.module, BY_EXTENSION, manifests or {})

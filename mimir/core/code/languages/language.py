@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mimir.core.code.imports import Module, Modules, module_of
+from mimir.core.code.outline import ParsedFile
 from mimir.core.code.resolution.expressions import Containers
 from mimir.core.code.resolution.reader import Reader
 
@@ -38,11 +39,14 @@ class Semantics:
 class Language:
     name: str
     extensions: str
-    grammar: str  # the function in its wheel that gives the tree-sitter grammar
-    query: str
+    grammar: str = ""  # the function in its wheel that gives the tree-sitter grammar
+    query: str = ""
+    rewrite: Callable[[str], str] | None = None  # fits a text to the grammar, moving nothing off its line
+    read: Callable[[str], ParsedFile] | None = None  # parses a text in place of the grammar
     locate: Locate
     module: Callable[[str], Module] = module_of  # what importers call the file at a path
     dialect_of: str = ""  # a language whose files this one imports as its own
+    is_importable: bool = True
     semantics: Semantics | None = None
     manifests: str = ""  # a pattern for the paths of the files that `locate` reads, such as go.mod
     # Patterns for a test: its lines as far as its name, and its file's path. Annotations mark most.

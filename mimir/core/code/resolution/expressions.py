@@ -71,6 +71,10 @@ def module_head(name: str) -> str:
     return "@" + name.replace(" ", "%20")
 
 
+def nearest(name: str) -> str:
+    return "~" + "".join(name.split())
+
+
 def member_key(owner: str, name: str) -> str:
     """What a member is declared under. The owner of a file's top level is blank."""
     return f"{owner}.{name}" if owner else name

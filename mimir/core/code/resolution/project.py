@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from mimir.core.code.languages.language import Language
 from mimir.core.code.outline import Declaration
@@ -34,6 +34,12 @@ class SourceFile:
     modules: Sequence[str]
     stars: Sequence[str]
     package: str
+    _found: dict[str, "Found"] = field(default_factory=dict, init=False)
+
+    def found(self, key: str) -> "Found":
+        if (found := self._found.get(key)) is None:
+            found = self._found[key] = Found(self, key)
+        return found
 
     @cached_property
     def unit(self) -> str:
@@ -46,19 +52,15 @@ class SourceFile:
         return self.language.semantics.exports if self.language.semantics else ""
 
 
-class Found(NamedTuple):
-    """A declaration, by its file and its key there."""
+class Found:
+    """A declaration, with its file and its key there. `SourceFile.found` makes one of each."""
 
-    file: SourceFile
-    key: str
+    __slots__ = ("declaration", "file", "key", "symbol_ids")
 
-    @property
-    def declaration(self) -> Declaration:
-        return Declaration._make(self.file.declarations[self.key])
-
-    @property
-    def symbol_ids(self) -> list[str]:
-        return [self.file.symbol_ids[index] for index in self.declaration.symbols]
+    def __init__(self, file: SourceFile, key: str) -> None:
+        self.file, self.key = file, key
+        self.declaration = Declaration(*file.declarations[key])
+        self.symbol_ids = [file.symbol_ids[index] for index in self.declaration.symbols]
 
 
 @dataclass
@@ -77,26 +79,24 @@ class Project:
             self._units[file.unit].files.append(file)
         self._modules: dict[SourceFile, dict[str, list[SourceFile]]] = {}
         self._starred: dict[str, list[SourceFile]] = {}
-        self._by_name: dict[str, dict[str, list[Found]]] = {}
+        self._by_name: dict[str, dict[str, list[tuple[SourceFile, str]]]] = {}
+        self._named: dict[tuple[str, str], list[Found]] = {}
         self._name_digests: dict[tuple[str, str], int] = {}
 
     def find(self, unit: str, key: str) -> list[Found]:
         """The declarations of a key in a unit, or else in what the unit takes in with `import *`."""
         known = self._units[unit]
         if (found := known.answers.get(key)) is None:
-            found = [Found(file, key) for file in known.files if key in file.declarations]
+            found = [file.found(key) for file in known.files if key in file.declarations]
             found = known.answers[key] = found or self._taken_in(unit, key)
         return found
 
     def named(self, family: str, name: str) -> list[Found]:
-        """Every declaration in a family of languages whose key ends in this name."""
-        if (index := self._by_name.get(family)) is None:
-            index = self._by_name[family] = defaultdict(list)
-            for file in self.files.values():
-                for key in file.declarations if file.language.family == family else ():
-                    if "." in key or not file.language.semantics:
-                        index[key.rpartition(".")[2]].append(Found(file, key))
-        return index.get(name, [])
+        """The declarations in a family of languages whose keys end in this name."""
+        if (found := self._named.get((family, name))) is None:
+            places = self._places(family).get(name, ())
+            found = self._named[family, name] = [file.found(key) for file, key in places]
+        return found
 
     def modules(self, file: SourceFile) -> dict[str, list[SourceFile]]:
         """For each `@` head in a file, one file of each unit that it means."""
@@ -125,16 +125,27 @@ class Project:
                 digests += [known.get(key) or self._key_digest(unit, key) for key in keys]
         return _digest(digests)
 
+    def _places(self, family: str) -> dict[str, list[tuple[SourceFile, str]]]:
+        """By name. Where names are resolved by scope, only a member is ever looked for by its name alone."""
+        if (places := self._by_name.get(family)) is None:
+            places = self._by_name[family] = defaultdict(list)
+            for file in self.files.values():
+                for key in file.declarations if file.language.family == family else ():
+                    owner, _, name = key.rpartition(".")
+                    if not file.language.semantics or owner not in ("", file.exports):
+                        places[name].append((file, key))
+        return places
+
     def _taken_in(self, unit: str, key: str) -> list[Found]:
         files = self._units[unit].files
         if not files or key != member_key(files[0].exports, name := key.rpartition(".")[2]):
             return []
         for file in self._star_closure(unit):
             if key in file.declarations:
-                return [Found(file, key)]
+                return [file.found(key)]
         semantics = files[0].language.semantics
         paths = semantics.submodules(files[0].path, name) if semantics else ()
-        return [Found(self.files[path], "") for path in paths if self._is_module(path)][:1]
+        return [self.files[path].found("") for path in paths if self._is_module(path)][:1]
 
     def _is_module(self, path: str) -> bool:
         """A module that a package can hold declares itself, under the blank key."""
@@ -163,7 +174,7 @@ class Project:
     def _name_digest(self, family: str, name: str) -> int:
         if (digest := self._name_digests.get((family, name))) is None:
             described = [
-                (it.file.unit, it.file.path, it.key, it.symbol_ids) for it in self.named(family, name)
+                (it.file.unit, it.key, it.declaration.kind, it.symbol_ids) for it in self.named(family, name)
             ]
             digest = self._name_digests[family, name] = _digest(described)
         return digest
@@ -174,7 +185,9 @@ class Project:
         expressions = [*declared.values, *declared.aliases, *declared.bases, *declared.interfaces]
         heads = [each.partition(" ")[0] for each in expressions if each.startswith("@")]
         modules = [[other.unit for other in self.modules(found.file).get(head, ())] for head in heads]
-        return found.file.path, found.file.unit, found.symbol_ids, declared.kind, declared[2:], modules
+        file = found.file
+        near = () if file.language.semantics or not (declared.bases or declared.interfaces) else file.imports
+        return file.path, file.unit, found.symbol_ids, declared.kind, declared[2:], modules, near
 
 
 def _digest(value: object) -> int:

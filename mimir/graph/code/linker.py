@@ -9,7 +9,7 @@ from functools import partial
 from mimir.core.base import limits
 from mimir.core.base.record import compact
 from mimir.core.code.index import FORMAT
-from mimir.core.code.languages import language_of
+from mimir.core.code.languages import BY_NAME
 from mimir.core.code.outline import Lines
 from mimir.core.code.references import MANIFESTS, Resolver
 from mimir.core.code.resolution.links import Links, link
@@ -47,7 +47,7 @@ def _project(rows: Sequence[Row]) -> tuple[Project, dict[str, list[str]]]:
     files = [
         SourceFile(row["path"], language, imports[row["path"]], *json.loads(row["namespace"]))
         for row in rows
-        if row["namespace"] and (language := language_of(row["path"]))
+        if row["namespace"] and (language := BY_NAME.get(row["language"]))
     ]
     return Project(files, resolver), imports
 

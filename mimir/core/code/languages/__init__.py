@@ -1,7 +1,7 @@
 """The languages that are parsed. A new one takes a file here, a line in the table, and its grammar's wheel."""
 
+import posixpath
 import re
-from pathlib import PurePosixPath
 
 from mimir.core.code.languages import (
     bash,
@@ -53,6 +53,7 @@ LANGUAGES = (
     vue.VUE,
 )
 
+BY_NAME = {language.name: language for language in LANGUAGES}
 BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
 
 _BY_INTERPRETER = {
@@ -66,7 +67,7 @@ _SHEBANG = re.compile(r"#![ \t]*\S*/(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)[\d.]*(
 
 
 def extension_of(path: str) -> str:
-    return PurePosixPath(path).suffix[1:].lower()
+    return posixpath.splitext(path)[1][1:].lower()
 
 
 def language_of(path: str, text: str = "") -> Language | None:

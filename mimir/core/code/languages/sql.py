@@ -20,6 +20,7 @@ from mimir.core.code.outline import (
     runs,
     split_lines,
 )
+from mimir.core.code.resolution.expressions import nearest
 
 _KINDS = {
     **dict.fromkeys(("table", "view", "type", "domain"), SymbolKind.TYPE),
@@ -93,7 +94,7 @@ def _read(text: str) -> ParsedFile:
         imports=distinct(_INCLUDE.findall(text)),
         namespace=_namespace(found),
         uses=[
-            Uses(at, each.symbol.start, each.symbol.end, [f"~{name}" for name in used])
+            Uses(at, each.symbol.start, each.symbol.end, [nearest(name) for name in used])
             for at, each in enumerate(found)
             if (used := distinct([_key(name).rpartition(".")[2] for name in _references(each)]))
         ],

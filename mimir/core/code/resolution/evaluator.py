@@ -1,6 +1,6 @@
 """Follows expressions through the project's declarations, to the definitions that they name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from mimir.core.code.outline import TYPES
@@ -58,6 +58,7 @@ class Result(NamedTuple):
 
 
 _NOTHING, _UNKNOWN = Result(), Result((UNKNOWN,))
+_FOREIGN, _FOREIGN_FUNCTION = Result((FOREIGN,)), Result((FOREIGN_FUNCTION,))
 
 
 class Evaluator:
@@ -71,8 +72,7 @@ class Evaluator:
         self._depth = 0
         self._heads: dict[tuple[SourceFile, str], Result] = {}
         self._steps: dict[tuple[Things, str], Result] = {}
-        self._held: dict[Found, Things] = {}
-        self._origins: dict[Found, tuple[Found, ...]] = {}
+        self._reached: dict[Found, Result] = {}
         self._lineages: dict[Thing, Things] = {}
 
     def trace(self, file: SourceFile, expression: str) -> list[Result]:
@@ -88,9 +88,6 @@ class Evaluator:
             results.append(result)
         return results
 
-    def evaluate(self, file: SourceFile, expressions: Iterable[str]) -> Things:
-        return _either(self.trace(file, each)[-1].things for each in expressions)
-
     def declarations(self, thing: Thing) -> list[Found]:
         return self._inquiry.find(thing.unit, thing.key) if thing.unit and thing.key else []
 
@@ -100,14 +97,14 @@ class Evaluator:
             Thing(base.unit, base.key)
             for each in self.declarations(thing)
             for expression in (each.declaration.interfaces if interfaces else each.declaration.bases)
-            for base in self.evaluate(each.file, [expression])
+            for base in self.trace(each.file, expression)[-1].things
             if not base.wrappers
         ]
         return tuple(dict.fromkeys(base for base in found if base[:2] != thing[:2]))
 
     def lineage(self, thing: Thing) -> Things:
         """A class and its ancestors, in the order in which a member is looked for."""
-        return self._once(self._lineages, Thing(thing.unit, thing.key), self._linearize)
+        return self._once(self._lineages, Thing(thing.unit, thing.key), self._linearize, ())
 
     def member(self, thing: Thing, name: str) -> list[Found]:
         """The declarations of a member, in the nearest class that has it."""
@@ -141,7 +138,7 @@ class Evaluator:
         results = [self._step_from(thing, step) for thing in things]
         sure = [found for result in results if result.certain for found in result.named]
         named = sure or [found for result in results for found in result.named]
-        return Result(_either(result.things for result in results), tuple(named), bool(sure))
+        return Result(_either([result.things for result in results]), tuple(named), bool(sure))
 
     def _step_from(self, thing: Thing, step: str) -> Result:
         unit, key, instance, wrappers = thing
@@ -159,7 +156,7 @@ class Evaluator:
         if step.startswith("."):
             return self._attribute(thing, step[1:])
         if not unit:
-            return Result((FOREIGN,)) if thing == FOREIGN and step == CALL else _UNKNOWN
+            return _FOREIGN if thing == FOREIGN and step == CALL else _UNKNOWN
         return self._operate(thing, step)
 
     def _unwrap(self, thing: Thing, step: str) -> Result:
@@ -199,21 +196,23 @@ class Evaluator:
         return Result(types if len(types) == 1 else (), tuple(found), guesses.is_certain(file, found))
 
     def _reach(self, found: list[Found]) -> Result:
-        things = _either(self._once(self._held, each, self._hold) for each in found)
+        if len(found) == 1:
+            return self._once(self._reached, found[0], self._follow, _NOTHING)
+        results = [self._once(self._reached, each, self._follow, _NOTHING) for each in found]
         return Result(
-            things, tuple(it for each in found for it in self._once(self._origins, each, self._origin))
+            _either([it.things for it in results]), tuple(each for it in results for each in it.named)
         )
 
-    def _hold(self, found: Found) -> Things:
+    def _follow(self, found: Found) -> Result:
+        """What a declaration holds. It names itself, and whatever it is an import or an export of."""
         declared = found.declaration
-        return self.evaluate(found.file, [*declared.values, *declared.aliases])
-
-    def _origin(self, found: Found) -> tuple[Found, ...]:
-        """The declarations that have symbols: this one, and those that it is an import or an export of."""
-        declared = found.declaration
-        results = [self.trace(found.file, each)[-1] for each in declared.aliases]
-        origins = [it for result in results if result.certain for it in result.named]
-        return tuple(dict.fromkeys([found, *origins] if declared.symbols else origins))
+        things = [self.trace(found.file, each)[-1].things for each in declared.values]
+        named = [found] if declared.symbols else []
+        for expression in declared.aliases:
+            result = self.trace(found.file, expression)[-1]
+            things.append(result.things)
+            named += [each for each in result.named if result.certain and each not in named]
+        return Result(_either(things), tuple(named))
 
     def _linearize(self, thing: Thing) -> Things:
         """A base that two others share comes after both."""
@@ -221,18 +220,16 @@ class Evaluator:
         ancestors = [each for parent in parents for each in self.lineage(parent) if each != thing]
         return (thing, *reversed(dict.fromkeys(reversed(ancestors))))[:_MOST_ANCESTORS]
 
-    def _once(
-        self, results: dict[Key, tuple[Item, ...]], key: Key, compute: Callable[[Key], tuple[Item, ...]]
-    ) -> tuple[Item, ...]:
-        """A remembered result. One that depends on itself, or lies too deep, is empty there."""
-        if key not in results:
+    def _once(self, results: dict[Key, Item], key: Key, compute: Callable[[Key], Item], empty: Item) -> Item:
+        """A remembered result. One that depends on itself, or lies too deep, is `empty` there."""
+        if (result := results.get(key)) is None:
             if self._depth >= _DEEPEST:
-                return ()
-            results[key] = ()
+                return empty
+            results[key] = empty
             self._depth += 1
-            results[key] = compute(key)
+            result = results[key] = compute(key)
             self._depth -= 1
-        return results[key]
+        return result
 
 
 def _general(step: str) -> str:
@@ -240,11 +237,13 @@ def _general(step: str) -> str:
 
 
 def _foreign(name: str) -> Result:
-    return Result((FOREIGN if name[:1].isupper() else FOREIGN_FUNCTION,))
+    return _FOREIGN if name[:1].isupper() else _FOREIGN_FUNCTION
 
 
-def _either(alternatives: Iterable[Things]) -> Things:
+def _either(alternatives: list[Things]) -> Things:
     """Any of these. What is known of the project's outweighs what is unknown."""
+    if len(alternatives) == 1:
+        return alternatives[0]
     things = dict.fromkeys([thing for each in alternatives for thing in each])
     if len(things) > 1 and any(thing.unit for thing in things):
         return tuple(thing for thing in things if thing.unit)[:MOST_ALTERNATIVES]

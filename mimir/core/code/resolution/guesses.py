@@ -14,7 +14,7 @@ def guess_member(inquiry: Inquiry, name: str) -> list[Found]:
     semantics = inquiry.file.language.semantics
     if semantics is None or name in semantics.builtin_members or name.startswith("__"):
         return []
-    members = [it for it in inquiry.named(name) if it.key != f"{it.file.exports}.{name}"]
+    members = inquiry.named(name)
     if len(members) != 1:
         return []
     kind = members[0].declaration.kind
@@ -41,5 +41,5 @@ def nearest(inquiry: Inquiry, file: SourceFile, name: str) -> list[Found]:
 def is_certain(file: SourceFile, found: list[Found]) -> bool:
     """Whether a name has one meaning, in the file or one that it imports. A constructor counts as its class."""
     keys = {each.key for each in found}
-    meanings = [(path.path, key) for path, key in found if key.rpartition(".")[0] not in keys]
-    return len(meanings) == 1 and (meanings[0][0] == file.path or meanings[0][0] in file.imports)
+    meanings = [each.file.path for each in found if each.key.rpartition(".")[0] not in keys]
+    return len(meanings) == 1 and meanings[0] in (file.path, *file.imports)

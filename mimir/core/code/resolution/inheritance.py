@@ -21,9 +21,8 @@ class Inheritance:
         """Each is a declaration in the file, the type of the relationship, and the declaration at its end."""
         semantics = self._file.language.semantics
         constructor = semantics.constructor if semantics else ""
-        for key in self._file.declarations:
-            found = Found(self._file, key)
-            kind = found.declaration.kind
+        for found in map(self._file.found, self._file.declarations):
+            key, kind = found.key, found.declaration.kind
             owner, _, name = key.rpartition(".")
             if kind in TYPES:
                 for relation, parent in self._parents_of(key):

@@ -140,7 +140,7 @@ class MimirFile(MimirNode):
     )
 
 
-class MimirAttempt(MimirNode):
+class MimirAttempt(Searchable, MimirNode):
     """One lease. It is live while it has `expires_at`."""
 
     unique = (("project", "taskId", "id"),)
@@ -165,3 +165,4 @@ class MimirAttempt(MimirNode):
     commit = StringProperty()
 
     of = AsyncRelationshipTo("MimirTask", "OF")
+    made = AsyncRelationshipTo("mimir.graph.db.nodes.history.MimirCommit", "MADE")

@@ -7,6 +7,7 @@ from tests.support.repositories import Repository
 CODE = {
     "base.py": "class Base:\n    def run(self): ...\n",
     "app.py": "from base import Base\n\nclass App(Base):\n    def run(self):\n        return Base()\n\nApp()\n",
+    "jar.ts": "interface Lid {}\nclass Jar implements Lid {}\n",
 }
 
 

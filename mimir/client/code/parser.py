@@ -1,5 +1,6 @@
 """Parses in a child process, so that a grammar that stalls or crashes costs one file its outline, no more."""
 
+import gc
 import json
 import signal
 import subprocess
@@ -54,6 +55,7 @@ class Parser:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # parsing makes many objects, and few of them are in cycles
     for request in sys.stdin.buffer:
         sys.stdout.buffer.write(parse(*json.loads(request)).model_dump_json().encode() + b"\n")
         sys.stdout.buffer.flush()

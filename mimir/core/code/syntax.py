@@ -60,7 +60,7 @@ def parse_source(language: Language, text: str, lines: Sequence[str]) -> ParsedF
     # The comment above a definition is found and shown with it.
     commented = [d.symbol._replace(start=d.first_comment) for d in found]
     namespace, uses = _names(language, source, tree.root_node, matches, found, len(lines))
-    return ParsedFile(
+    return ParsedFile.model_construct(
         language=language.name,
         line_count=len(lines),
         symbols=symbols,
@@ -212,8 +212,8 @@ def _names(
 def _is_test(language: Language, definition: _Definition, lines: Sequence[str]) -> bool:
     if "title" in definition.match or definition.symbol.kind not in CALLABLE:
         return "title" in definition.match
-    header = "\n".join(lines[definition.symbol.start - 1 : _lines(definition.match["name"][0])[0]])
-    return re.search(language.test_header, header, re.MULTILINE) is not None
+    header = lines[definition.symbol.start - 1 : definition.match["name"][0].start_point[0] + 1]
+    return any(map(re.compile(language.test_header).search, header))
 
 
 def _long_docs(matches: list[Captures], found: list[_Definition]) -> Iterator[tuple[range, ChunkKind]]:

@@ -9,7 +9,7 @@ LONGEST_WORD = 80
 # Scripts that are written without spaces, or that join their particles on: Thai, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_RUN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[{_MARKS}])+")
+_RUN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]++|[{_MARKS}])+")
 _ASCII_RUN = re.compile(r"\w+", re.ASCII)
 _UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
 _JOINT = re.compile(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)")
@@ -34,5 +34,7 @@ def split(run: str) -> tuple[str, ...]:
     """The words of one identifier, the whole first."""
     if _UNSPACED_RUN.match(run):
         return (*run, *(run[at : at + 2] for at in range(len(run) - 1)))
+    if run.isalpha() and run[1:].islower():
+        return (run.casefold(),) if len(run) <= LONGEST_WORD else ()
     parts = [run.strip("_"), *_JOINT.split(run)]
-    return tuple(dict.fromkeys(part.casefold() for part in parts if 0 < len(part) <= LONGEST_WORD))
+    return tuple({part.casefold(): None for part in parts if 0 < len(part) <= LONGEST_WORD})

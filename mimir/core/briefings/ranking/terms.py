@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -22,6 +23,7 @@ what when where whether which while who whom why will with within without won wo
 def false import none return self true
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+_PARTS, _WHOLE = itemgetter(0), itemgetter(1)
 _stemmer = Stemmer("english", 0)
 
 
@@ -49,7 +51,7 @@ def search_text(path: str, text: str, parsed: ParsedFile) -> SearchText:
 def terms(text: str) -> list[str]:
     """The parts of the identifiers in order, so that neighbours stay so, and then the compound ones whole."""
     found = list(map(_terms, identifiers(text)))
-    return [*chain.from_iterable(parts for parts, _ in found), *(whole for _, whole in found if whole)]
+    return [*chain.from_iterable(map(_PARTS, found)), *filter(None, map(_WHOLE, found))]
 
 
 def parts(text: str) -> list[str]:
@@ -61,10 +63,10 @@ def wholes(names: Iterable[str]) -> list[str]:
     return [whole for name in names for run in identifiers(name) for whole in split(run)[:1]]
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**18)
 def _terms(run: str) -> tuple[tuple[str, ...], str]:
     words = split(run)
     whole = words[0] if len(words) > 1 and run.isascii() else ""
-    kept = (word for word in words[bool(whole) :] if word not in STOP_WORDS and not word.isdigit())
-    stems = tuple(_stemmer.stemWord(word) for word in kept if len(word) > 1 or not word.isascii())
+    kept = [word for word in words[bool(whole) :] if word not in STOP_WORDS and not word.isdigit()]
+    stems = tuple(_stemmer.stemWords([word for word in kept if len(word) > 1 or not word.isascii()]))
     return stems, whole and _stemmer.stemWord(whole)

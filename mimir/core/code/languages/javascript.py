@@ -69,6 +69,8 @@ _QUERY = f"""{ECMASCRIPT}
 """
 
 EXPORTS = "export"  # a reserved word, so no name in a file can be it
+GUARDED = "<is>"  # wraps the type in `x is Cart`, which a call of such a function gives its argument
+_GUARD = re.compile(r"_?(is|has|assert)[A-Z]")
 _DEFAULT = member_key(EXPORTS, "default")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 # The methods of arrays and sets that call back with each item, and which parameter gets it.
@@ -448,7 +450,10 @@ class EcmaScriptReader(Reader):
         if function and function.type == "super":
             self.use(node, then(callee, ".constructor"))
         self.read_field(node, "arguments")
-        return then(callee, CALL)
+        result = then(callee, CALL)
+        if _GUARD.match(text(function)) and (arguments := _arguments(node)):
+            self.widen(text(arguments[0]), then(result, GUARDED))
+        return result
 
     def _call_method(self, function: Node, call: Node) -> Value:
         """The standard methods that pass a value on, to a callback or as their result, are known."""

@@ -49,7 +49,7 @@ class Language:
     is_importable: bool = True
     semantics: Semantics | None = None
     manifests: str = ""  # a pattern for the paths of the files that `locate` reads, such as go.mod
-    # Patterns for a test: its lines as far as its name, and its file's path. Annotations mark most.
+    # Patterns for a test: one of its lines as far as its name, and its file's path. Annotations mark most.
     test_header: str = (
         r"@(\w+\.)*(\w*Test|TestFactory)\b|#\[(\w+::)*(rs)?test\b|\[(Fact|Theory|Test(Method|Case)?)\b"
     )

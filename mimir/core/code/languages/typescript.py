@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mimir.core.code.languages.javascript import (
     ECMASCRIPT,
     FUNCTION_VALUE,
+    GUARDED,
     JAVASCRIPT,
     SEMANTICS,
     EcmaScriptReader,
@@ -50,6 +52,17 @@ _SAME = """Awaited Exclude Extract InstanceType NoInfer NonNullable Omit Partial
 Readonly Required"""
 _LISTS = "Array ArrayLike AsyncIterable Generator Iterable IterableIterator ReadonlyArray ReadonlySet Set"
 _MAPS = "Map ReadonlyMap Record WeakMap"
+
+# A member that ends with no semicolon, above one that starts `<T>(`.
+_UNENDED_MEMBER = re.compile(
+    r"""^(?P<above>[ \t]++(?![/*])[^\n/]{0,300}?\):[^\n/]{0,300}[\w>\]])
+    (?=[ \t]*\n(?:[ \t]*+(?:(?://|/?\*).*)?\n)*+[ \t]+<[A-Z]\w*(?:[ ,].*|>\(.*)$)""",
+    re.VERBOSE | re.MULTILINE,
+)
+# As in `export type * from` and `interface Box<in out T>`.
+_UNKNOWN_KEYWORDS = re.compile(
+    r"(?<=export )type(?= \*)|(?:(?<=<)|(?<=[, ] )|(?<=\t))(?:in out|out|(?<=<)in)(?= [A-Z]\w*(?: extends| =|[,>]))"
+)
 
 
 class _Reader(EcmaScriptReader):
@@ -153,7 +166,7 @@ class _Reader(EcmaScriptReader):
         return self.scope.function.this
 
     @reads("""type_annotation union_type intersection_type parenthesized_type readonly_type optional_type
-        constraint type_query""")
+        constraint type_query type_predicate_annotation asserts_annotation asserts""")
     def _any_type(self, node: Node) -> Value:
         return self.read_either(parts(node))
 
@@ -203,13 +216,19 @@ class _Reader(EcmaScriptReader):
         )
 
     @reads("type_predicate")
-    def _predicate(self, node: Node) -> None:
-        self.read_field(node, "type")
+    def _predicate(self, node: Node) -> Value:
+        return wrapped(self.read_field(node, "type"), GUARDED)
 
     @reads("as_expression satisfies_expression")
     def _cast(self, node: Node) -> Value:
         value, *types = map(self.read, parts(node))
         return value if types in ([], [UNKNOWN]) or node.type == "satisfies_expression" else types[0]
+
+
+def _fit_grammar(source: str) -> str:
+    """Mends valid code that the grammar cannot read, since one such place can cost it the rest of the file."""
+    source = _UNENDED_MEMBER.sub(r"\g<above>;", source)
+    return _UNKNOWN_KEYWORDS.sub(lambda found: " " * len(found[0]), source)
 
 
 TYPESCRIPT = replace(
@@ -218,6 +237,7 @@ TYPESCRIPT = replace(
     extensions="ts mts cts",
     grammar="tree_sitter_typescript:language_typescript",
     query=_QUERY,
+    rewrite=_fit_grammar,
     semantics=replace(SEMANTICS, reader=_Reader),
     dialect_of="javascript",
 )

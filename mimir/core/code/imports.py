@@ -8,15 +8,15 @@ from typing import Any, TypeVar, cast
 Module = tuple[str, ...]
 T = TypeVar("T")
 
-# A file with one of these names stands for its folder.
-_FOLDER_FILES = ("__init__", "index", "mod", "lib")
+# The names of a file that stands for its folder, by extension. Elsewhere it is `index`.
+_FOLDER_FILES = {**dict.fromkeys((".py", ".pyi", ".pyw"), ("__init__",)), ".rs": ("mod", "lib")}
 
 
 def module_of(path: str) -> Module:
     """`a/b/c.py` and `a/b/c/__init__.py` as `a`, `b`, `c`."""
     *folders, name = path.split("/")
-    stem = posixpath.splitext(name)[0]
-    return tuple(folders) if stem in _FOLDER_FILES else (*folders, stem)
+    stem, extension = posixpath.splitext(name)
+    return tuple(folders) if stem in _FOLDER_FILES.get(extension, ("index",)) else (*folders, stem)
 
 
 def folder_of(path: str) -> Module:

@@ -210,7 +210,10 @@ class EcmaScriptReader(Reader):
                     else:
                         yield each, then(value, f".{_name(key)}") if imported else self.member(value, key)
             case "array_pattern":
-                yield from ((each, then(value, position(at))) for at, each in enumerate(parts(node)))
+                at = 0
+                for each in node.children:
+                    at += each.type == ","
+                    yield each, value if each.type == "rest_pattern" else then(value, position(at))
             case "assignment_pattern" | "object_assignment_pattern":
                 yield (
                     node.child_by_field_name("left"),
@@ -579,7 +582,8 @@ def locate(modules: Modules, importer: str, name: str) -> Iterator[list[str]]:
     if not name.startswith("."):
         yield from map(modules.at, modules.configured(node_manifests.NodeManifests).places(importer, name))
     if name.startswith((".", "@/", "~/")):
-        yield from modules.by_path(importer, name)
+        for written in (name, f"{name}.d"):
+            yield from modules.by_path(importer, written)
 
 
 _BUILTIN_MEMBERS = """

@@ -1,6 +1,7 @@
 """Follows expressions through the project's declarations, to the definitions that they name."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from mimir.core.code.outline import TYPES
@@ -121,16 +122,14 @@ class Evaluator:
                 return _UNKNOWN
             case "#":
                 return Result((Thing(file.unit, head[1:]),))
-            case "@":
-                modules = self._inquiry.project.modules(file).get(head, ())
-                return Result(tuple(Thing(each.unit, each.exports) for each in modules) or (FOREIGN,))
             case "~":
                 return self._by_nearness(file, guesses.nearest(self._inquiry, file, head[1:]))
-        found = self._inquiry.find(file.unit, head)
-        # Files that are built for different systems may each define the name.
-        return (
-            self._reach([each for each in found if each.file is file] or found) if found else _foreign(head)
-        )
+        if not head.startswith("@") and (found := self._inquiry.find(file.unit, head)):
+            # Files that are built for different systems may each define the name.
+            return self._reach([each for each in found if each.file is file] or found)
+        if modules := self._inquiry.project.modules(file).get(head):
+            return Result(tuple(Thing(each.unit, each.exports) for each in modules))
+        return _foreign(head)
 
     def _step(self, things: Things, step: str) -> Result:
         if len(things) == 1:
@@ -168,12 +167,20 @@ class Evaluator:
 
     def _attribute(self, thing: Thing, name: str) -> Result:
         if thing.unit and (found := self.member(thing, name)):
-            return self._reach(found)
+            is_field = thing.instance and not (found[0].declaration.symbols or found[0].file.package)
+            return self._reach([*found, *self._hidden(thing, name)] if is_field else found)
         if thing != UNKNOWN and (not thing.unit or FOREIGN in self.lineage(thing)):
             return _foreign(name)
         if thing.unit and not thing.instance:
             return _UNKNOWN
         return Result((UNKNOWN,), tuple(guesses.guess_member(self._inquiry, name)), certain=False)
+
+    def _hidden(self, thing: Thing, name: str) -> list[Found]:
+        """The inherited symbol behind a field: `self.size = 1` may set a base's property."""
+        keys = ((each.unit, member_key(each.key, name)) for each in self.lineage(thing)[1:] if each.unit)
+        return list(
+            islice((found for key in keys for found in self._inquiry.find(*key) if found.symbol_ids), 1)
+        )
 
     def _operate(self, thing: Thing, step: str) -> Result:
         """A call, an index, a loop or the like. A class declares what these give as members of those names."""

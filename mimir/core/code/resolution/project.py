@@ -99,13 +99,17 @@ class Project:
         return found
 
     def modules(self, file: SourceFile) -> dict[str, list[SourceFile]]:
-        """For each `@` head in a file, one file of each unit that it means."""
+        """For each head that means a module in a file, one file of each unit that it means.
+
+        Besides its `@` head, a package goes by the name that it gives itself.
+        """
         if (found := self._modules.get(file)) is None:
             found = self._modules[file] = {}
             for name in file.modules:
                 paths = self._resolver.module(file.path, file.language, name)
                 units = {self.files[path].unit: self.files[path] for path in paths if path in self.files}
                 found[module_head(name)] = list(units.values())
+                found |= {each.package: [each] for each in units.values() if each.package}
         return found
 
     def passed_on(self, file: SourceFile) -> set[str]:
@@ -183,7 +187,7 @@ class Project:
         """All that can be learnt from a declaration. It holds no line numbers, so moving code changes nothing."""
         declared = found.declaration
         expressions = [*declared.values, *declared.aliases, *declared.bases, *declared.interfaces]
-        heads = [each.partition(" ")[0] for each in expressions if each.startswith("@")]
+        heads = [each.partition(" ")[0] for each in expressions]
         modules = [[other.unit for other in self.modules(found.file).get(head, ())] for head in heads]
         file = found.file
         near = () if file.language.semantics or not (declared.bases or declared.interfaces) else file.imports

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mimir.core.code import node_manifests
@@ -18,6 +19,7 @@ from mimir.core.code.resolution.expressions import (
     LOOP,
     MAP,
     NOTHING,
+    PARAMETERS,
     SUPER,
     UNKNOWN,
     Value,
@@ -72,11 +74,13 @@ EXPORTS = "export"  # a reserved word, so no name in a file can be it
 GUARDED = "<is>"  # wraps the type in `x is Cart`, which a call of such a function gives its argument
 _GUARD = re.compile(r"_?(is|has|assert)[A-Z]")
 _DEFAULT = member_key(EXPORTS, "default")
+_MOST_GIVEN = 4
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
-# The methods of arrays and sets that call back with each item, and which parameter gets it.
-_ITEM_PARAMETERS = {
+# The methods of arrays, sets and promises that call back with what they hold, and which parameters get it.
+_PASSED_AS = {
     **dict.fromkeys(
-        ["forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"], (0,)
+        ["then", "forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every"],
+        (0,),
     ),
     **dict.fromkeys(("sort", "toSorted"), (0, 1)),
     "reduce": (1,),
@@ -179,7 +183,8 @@ class EcmaScriptReader(Reader):
         elif name and given and _required(given) and self.scope is self.top:
             self._destructure(name, self.read(given), imported=True)
         else:
-            value, declared = self.read(given), self.read_field(node, "type")
+            declared = self.read_field(node, "type")
+            value = self.read_as(given, declared)
             self._destructure(name, value if declared == UNKNOWN else declared, typed=declared != UNKNOWN)
 
     def _destructure(
@@ -295,15 +300,44 @@ class EcmaScriptReader(Reader):
         )
 
     @reads("arrow_function function_expression generator_function")
-    def _function_value(self, node: Node, given: Sequence[Value] = ()) -> Value:
+    def _function_value(self, node: Node, given: Sequence[Value] = (), expected: Value = UNKNOWN) -> Value:
         around = self.scope.function
         function = Function(around.this, around.owner) if node.type == "arrow_function" else Function()
+        function.expected = expected
         return self.read_function(node, function, given)
 
-    def read_function(self, node: Node, function: Function, given: Sequence[Value] = ()) -> Value:
-        return wrapped(self.read_result(node, function, given), CALL)
+    def read_as(self, node: Node | None, expected: Value) -> Value:
+        """Reads a value whose type is known from where it stands, which gives a callback its parameters' types."""
+        if node is None or not expected or expected == UNKNOWN:
+            return self.read(node)
+        if node.type in _FUNCTIONS:
+            return self.read(
+                node, partial(self._function_value, given=_given(expected), expected=then(expected, CALL))
+            )
+        return self.read(node, partial(self._object, expected=expected) if node.type == "object" else None)
 
-    def read_result(self, node: Node, function: Function, given: Sequence[Value] = ()) -> Value:
+    def _read_arguments(self, call: Node, callee: Value, callback: Value = NOTHING) -> list[Value]:
+        """The first may also be a `callback` of that type."""
+        return [
+            self.read_as(each, then(callee, f"{PARAMETERS} .{at}") + (NOTHING if at else callback))
+            for at, each in enumerate(_arguments(call))
+        ]
+
+    def read_function(self, node: Node, function: Function, given: Sequence[Value] = ()) -> Value:
+        result = wrapped(self._read_result(node, function, given), CALL)
+        return result + wrapped(self._parameters_of(node, function), PARAMETERS)
+
+    def _parameters_of(self, node: Node, function: Function) -> Value:
+        """A namespace for the declared types of a function's parameters, if any may be the project's."""
+        known = [
+            (at, value) for at, value in enumerate(function.parameters) if value not in (UNKNOWN, NOTHING)
+        ]
+        key = self.unnamed(node) if known else ""
+        for at, value in known:
+            self.declare(member_key(key, str(at)), value)
+        return (f"#{key}",) if known else NOTHING
+
+    def _read_result(self, node: Node, function: Function, given: Sequence[Value] = ()) -> Value:
         """Reads a function whose first parameters are `given` these values, and gives what it returns."""
         body = node.child_by_field_name("body")
         outer = self._open(body, function) if body else self.enter(None, function)
@@ -314,10 +348,12 @@ class EcmaScriptReader(Reader):
         for at, each in enumerate([single] if single else parts(node.child_by_field_name("parameters"))):
             self.read_parameter(each, given[at] if at < len(given) else UNKNOWN)
         declared = self.read_field(node, "return_type")
+        if declared != UNKNOWN:
+            function.expected = declared
         if body and body.type == "statement_block":
             self.read_statements(body)
         else:
-            function.results.append(self.read(body))
+            function.results.append(self.read_as(body, function.expected))
         self.scope = outer
         return either(function.results) if declared == UNKNOWN else declared
 
@@ -326,7 +362,8 @@ class EcmaScriptReader(Reader):
 
     @reads("return_statement")
     def _return(self, node: Node) -> None:
-        self.scope.function.results += map(self.read, parts(node))
+        function = self.scope.function
+        function.results += [self.read_as(each, function.expected) for each in parts(node)]
 
     @reads("class_declaration abstract_class_declaration")
     def _named_class(self, node: Node) -> None:
@@ -362,19 +399,23 @@ class EcmaScriptReader(Reader):
             self.amend(key, **{field: (*known, *values)})
 
     @reads("method_definition method_signature abstract_method_signature")
-    def _method(self, node: Node) -> None:
+    def _method(self, node: Node, given: Sequence[Value] = ()) -> None:
         around, name = self.scope.function, node.child_by_field_name("name")
-        result = self.read_result(node, Function(around.this, around.owner))
+        value = self.read_function(node, Function(around.this, around.owner), given)
         keywords = {child.type for child in node.children}
-        value = result if "get" in keywords else NOTHING if "set" in keywords else wrapped(result, CALL)
+        if keywords & {"get", "set"}:
+            value = then(value, CALL) if "get" in keywords else NOTHING
         self.declare_member(name, value, typed=True)
         if "Symbol.iterator" in text(name) and around.owner:
-            self.declare(member_key(around.owner, LOOP), then(result, LOOP))
+            self.declare(member_key(around.owner, LOOP), then(value, f"{CALL} {LOOP}"))
+        if text(name) == "constructor" and around.owner:
+            self.declare(member_key(around.owner, PARAMETERS), then(value, PARAMETERS))
 
     @reads("field_definition public_field_definition property_signature")
     def _field(self, node: Node) -> None:
         self.read_all(node.children_by_field_name("decorator"))
-        value, declared = self.read_field(node, "value"), self.read_field(node, "type")
+        declared = self.read_field(node, "type")
+        value = self.read_as(node.child_by_field_name("value"), declared)
         name = node.child_by_field_name("name") or node.child_by_field_name("property")
         self.declare_member(name, value if declared == UNKNOWN else declared, typed=declared != UNKNOWN)
 
@@ -385,34 +426,32 @@ class EcmaScriptReader(Reader):
             self.declare(member_key(owner, _name(name)), value, name, typed=typed)
 
     @reads("object")
-    def _object(self, node: Node, key: str = "") -> Value:
+    def _object(self, node: Node, key: str = "", expected: Value = NOTHING) -> Value:
         """An object is a namespace of its own, which inherits from whatever is spread into it."""
         key = key or self.unnamed(node)
-        outer = self.scope
-        inside = Scope(outer, Function((f"#{key} {INSTANCE}",), key))
+        this = (f"#{key} {INSTANCE}",)
+        spread: list[Value] = []
         for each in parts(node):
-            name, given = each.child_by_field_name("key") or each, each.child_by_field_name("value") or each
+            name = each.child_by_field_name("key") or each.child_by_field_name("name") or each
+            given, wanted = each.child_by_field_name("value") or each, then(expected, f":{_name(name)}")
             if each.type == "method_definition":
-                self.scope = inside
-                self.read(each)
+                outer = self.enter(None, Function(this, key))
+                self._method(each, _given(wanted))
+                self.scope = outer
             elif each.type == "spread_element":
-                values = self.read_either(parts(each))
-                self.scope = inside
-                self.amend(key, bases=either([values, getattr(self.declarations.get(key), "bases", ())]))
+                spread.append(self.read_either(parts(each)))
             elif key == EXPORTS:
                 self._export_value(given, member_key(key, _name(name)), name)
-            else:
-                is_method = given.type == "function_expression"
-                value = (
-                    self.read_function(given, Function(inside.function.this, key))
-                    if is_method
-                    else self.read(given)
-                )
-                self.scope = inside
-                if value or name.type == "computed_property_name":
-                    self.declare_member(name, value)
-            self.scope = outer
-        return (f"#{key} {INSTANCE}",) if node.named_child_count else UNKNOWN
+            elif given.type == "function_expression":
+                value = self.read_function(given, Function(this, key), _given(wanted))
+                self.declare(member_key(key, _name(name)), value, name)
+            elif value := self.read_as(given, wanted):
+                self.declare(member_key(key, _name(name)), value)
+            if name.type == "computed_property_name":
+                self.read(name)
+        if spread:
+            self.amend(key, bases=either(spread))
+        return this if node.named_child_count else UNKNOWN
 
     # Expressions
 
@@ -452,7 +491,7 @@ class EcmaScriptReader(Reader):
         callee = self.read(function)
         if function and function.type == "super":
             self.use(node, then(callee, ".constructor"))
-        self.read_field(node, "arguments")
+        self._read_arguments(node, callee)
         result = then(callee, CALL)
         if _GUARD.match(text(function)) and (arguments := _arguments(node)):
             self.widen(text(arguments[0]), then(result, GUARDED))
@@ -461,15 +500,10 @@ class EcmaScriptReader(Reader):
     def _call_method(self, function: Node, call: Node) -> Value:
         """The standard methods that pass a value on, to a callback or as their result, are known."""
         holder, property = self.read_field(function, "object"), function.child_by_field_name("property")
-        name, items = text(property), then(holder, INDEX)
-        given = [holder] if name == "then" else []
-        if name in _ITEM_PARAMETERS:
-            given = [items if at in _ITEM_PARAMETERS[name] else UNKNOWN for at in range(2)]
-        values = [
-            self._function_value(each, given) if given and each.type in _FUNCTIONS else self.read(each)
-            for each in _arguments(call)
-        ]
-        result = then(self.member(holder, property), CALL)
+        name = text(property)
+        callee = self.member(holder, property)
+        values = self._read_arguments(call, callee, _callback(name, holder))
+        result = then(callee, CALL)
         match holder, name, values:
             case (("Object",), "assign" | "freeze" | "create" | "seal", _) | (("Promise",), "resolve", _):
                 return either(values)
@@ -486,7 +520,7 @@ class EcmaScriptReader(Reader):
     @reads("new_expression")
     def _new(self, node: Node) -> Value:
         built = self.read_field(node, "constructor")
-        arguments = [self.read(each) for each in _arguments(node)]
+        arguments = self._read_arguments(node, then(built, INSTANCE))
         self.use(node, then(built, CALL))
         if built == ("Proxy",) and arguments:
             return arguments[0]
@@ -534,11 +568,23 @@ class EcmaScriptReader(Reader):
         )
 
 
+def _callback(method: str, holder: Value) -> Value:
+    """The type of the function that a standard method calls back, as `forEach` does with each item."""
+    passed = holder if method == "then" else then(holder, INDEX)
+    return either(wrapped(wrapped(passed, f".{at}"), PARAMETERS) for at in _PASSED_AS.get(method, ()))
+
+
+def _given(function: Value) -> list[Value]:
+    """The values of the first parameters of a function of this type."""
+    return [then(function, f"{PARAMETERS} .{at}") or UNKNOWN for at in range(_MOST_GIVEN)]
+
+
 def _name(node: Node | None) -> str:
     return "".join(text(node).strip("'\"").split())
 
 
 def _arguments(call: Node) -> list[Node]:
+    """Those of a tagged template are its substitutions."""
     return parts(call.child_by_field_name("arguments"))
 
 

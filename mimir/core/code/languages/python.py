@@ -69,6 +69,7 @@ _PROTOCOLS = {
     "__aenter__": (ENTER, ""),
     "__iter__": (LOOP, LOOP),
     "__aiter__": (LOOP, LOOP),
+    "__next__": (LOOP, ""),
 }
 _LONGEST_ANNOTATION = 300
 
@@ -160,8 +161,11 @@ class _Reader(Reader):
         declared = self._annotation(annotation) if annotation else UNKNOWN
         if owner is None:
             self.bind(name, wrapped(declared, CALL))
-        inferred = self._body(node, first)
+        is_fixture = "fixture" in decorators
+        inferred = self._body(node, first, takes_fixtures=is_fixture or text(name).startswith("test_"))
         result = inferred if declared == UNKNOWN else declared
+        if is_fixture and re.search(r"\byield\b", text(node)):
+            result = _items(result)
         if any(each.endswith("property") for each in decorators):
             self.bind(name, result, typed=True)
         elif "setter" in decorators or "deleter" in decorators:
@@ -176,9 +180,12 @@ class _Reader(Reader):
     def _lambda(self, node: Node) -> Value:
         return wrapped(self._body(node, UNKNOWN), CALL)
 
-    def _body(self, node: Node, first: Value) -> Value:
+    def _body(self, node: Node, first: Value, *, takes_fixtures: bool = False) -> Value:
         """Reads a function, and gives what it returns. The names of a class around it are out of its sight."""
         names = dict(self._parameters(node.child_by_field_name("parameters"), first))
+        for name in names.keys() - {"self", "cls"} if takes_fixtures else ():
+            fixture = self._fixture(node, name)
+            names[name] = fixture if names[name] == UNKNOWN else names[name]
         around = outer = self.scope
         while around.owner and around.parent:
             around = around.parent
@@ -188,6 +195,11 @@ class _Reader(Reader):
         value = self.read_field(node, "body")
         self.scope, (self._branches, self._globals) = outer, before
         return value if node.type == "lambda" else either(function.results)
+
+    def _fixture(self, node: Node, name: str) -> Value:
+        """What pytest passes for a parameter: the result of that function here, or in a conftest.py above."""
+        conftests = (then(self.module(f"{'.' * climb}conftest"), f".{name}") for climb in (1, 2, 3))
+        return then(self.use(node, either([(name,), *conftests])), CALL)
 
     def _parameters(self, node: Node | None, first: Value) -> Iterator[tuple[str, Value]]:
         for at, each in enumerate(parts(node)):

@@ -21,6 +21,7 @@ from mimir.core.code.resolution.expressions import (
     LIST,
     MAP,
     NOTHING,
+    PARAMETERS,
     UNKNOWN,
     Value,
     either,
@@ -96,10 +97,14 @@ class _Reader(EcmaScriptReader):
 
     @reads("call_signature construct_signature index_signature")
     def _operator(self, node: Node) -> None:
-        is_index = node.type == "index_signature"
-        value = self.read_field(node, "type") if is_index else self.read_result(node, Function())
-        if owner := self.scope.function.owner:
-            self.declare(member_key(owner, INDEX if is_index else CALL), value)
+        if not (owner := self.scope.function.owner):
+            return
+        if node.type == "index_signature":
+            self.declare(member_key(owner, INDEX), self.read_field(node, "type"))
+        else:
+            function = self.read_function(node, Function())
+            for step in (CALL, PARAMETERS):
+                self.declare(member_key(owner, step), then(function, step))
 
     @reads("type_alias_declaration")
     def _type_alias(self, node: Node) -> None:
@@ -142,7 +147,9 @@ class _Reader(EcmaScriptReader):
         value = either([value, default]) if declared == UNKNOWN else declared
         if pattern.type == "this":
             self.scope.function.this = value
-        elif any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
+            return
+        self.scope.function.parameters.append(declared)
+        if any(child.type in ("accessibility_modifier", "readonly") for child in node.children):
             self.declare_member(pattern, value, typed=True)
         super().read_parameter(pattern, value, typed=declared != UNKNOWN)
 

@@ -15,6 +15,7 @@ from mimir.core.code.resolution.expressions import (
     LOOP,
     MAP,
     MOST_ALTERNATIVES,
+    PARAMETERS,
     SUPER,
     member_key,
 )
@@ -154,6 +155,8 @@ class Evaluator:
             return self._by_nearness(file, found or guesses.nearest(self._inquiry, file, step[1:]))
         if step.startswith("."):
             return self._attribute(thing, step[1:])
+        if step.startswith(":"):
+            return Result(self._attribute(thing, step[1:]).things)
         if not unit:
             return _FOREIGN if thing == FOREIGN and step == CALL else _UNKNOWN
         return self._operate(thing, step)
@@ -163,7 +166,9 @@ class Evaluator:
         left = self._containers.get((outermost, step))
         if left is None and (outermost == step or (_general(outermost), _general(step)) in _UNWRAPPING):
             left = ()
-        return _NOTHING if left is None else Result((Thing(*thing[:3], (*left, *inner)),))
+        if left is None:
+            return _UNKNOWN if step == PARAMETERS else _NOTHING
+        return Result((Thing(*thing[:3], (*left, *inner)),))
 
     def _attribute(self, thing: Thing, name: str) -> Result:
         if thing.unit and (found := self.member(thing, name)):
@@ -195,7 +200,9 @@ class Evaluator:
         if step == CALL and not thing.instance:
             constructors = self.member(thing, self._constructor) if self._constructor else []
             return Result((Thing(thing.unit, thing.key, instance=True),), tuple(constructors))
-        return Result((thing,)) if step == INDEX and not thing.instance else _UNKNOWN
+        # `Box[int]` is a `Box`, and an instance that cannot be called must have stood for its class.
+        is_same = step == CALL and FOREIGN not in self.lineage(thing) if thing.instance else step == INDEX
+        return Result((thing,)) if is_same else _UNKNOWN
 
     def _by_nearness(self, file: SourceFile, found: list[Found]) -> Result:
         declared = (it for each in found for it in self._inquiry.find(each.file.unit, each.key))

@@ -3,15 +3,17 @@
 An expression is a head and then steps, with spaces between them. Local variables are gone from it: after
 `cart = shop.open()`, the use `cart.pay` is `shop .open () .pay`.
 
-    Cart     what the file declares or imports as `Cart`    .pay     its member `pay`
-    #Cart    the class or namespace `Cart` itself           ()       what calling it gives
-    @./cart  the module that the file imports so            []       what indexing it gives
-    ?        a value of which nothing is known              <0>      its first item, as in `a, b = pair`
-    ~pay     the nearest `pay`, for lack of any types       <for>    what a loop over it gives
-                                                            <with>   what `with` gives
-                                                            <super>  its bases
-                                                            !        an instance of it
-                                                            ^list    a list of it
+    Cart     what the file declares or imports as `Cart`
+    #Cart    the class or namespace `Cart` itself
+    @./cart  the module that the file imports so
+    ~pay     the nearest `pay`, in a language that has no reader
+    ?        a value of which nothing is known
+
+    .pay     its member `pay`               :pay     the same, without that counting as a use
+    ()       what calling it gives          !        an instance of it
+    []       what indexing it gives         <0>      its first item, as in `a, b = pair`
+    <for>    what a loop over it gives      <with>   what `with` gives
+    <super>  its bases                      ^list    a list of it
 
 A `^` step wraps the value, and a later step unwraps it. So `list[Cart]` is `Cart ! ^list`, and a function
 that returns a cart is `Cart ! ^()`.
@@ -29,6 +31,7 @@ UNKNOWN: Value = ("?",)
 
 CALL, INDEX, LOOP, ENTER, SUPER, INSTANCE = "()", "[]", "<for>", "<with>", "<super>", "!"
 LIST, MAP, KEY = "list", "map", "key"  # wrappers: a mapping is its values and its keys
+PARAMETERS = "<parameters>"  # of a function: a namespace whose members `0`, `1` and so on are their types
 METHODS = "<methods>"  # the member of a type that lists its methods, where interfaces are implicit
 
 MOST_ALTERNATIVES = 8

@@ -58,6 +58,8 @@ class Function:
 
     this: Value = UNKNOWN
     owner: str | None = None  # the class that `this` is an instance of
+    parameters: list[Value] = field(default_factory=list)  # their declared types
+    expected: Value = UNKNOWN  # the declared type of its result
     results: list[Value] = field(default_factory=list)
 
 
@@ -100,18 +102,20 @@ class Reader:
             self.read(node)
         return Namespace(self.declarations, list(self._modules), self.stars, self.package)
 
-    def read(self, node: Node | None) -> Value:
-        """Notes the uses in a node, and gives its value."""
+    def read(self, node: Node | None, method: Callable[[Node], Value] | None = None) -> Value:
+        """Notes the uses in a node and gives its value, by the `method` for its type unless one is given."""
         if node is None:
             return UNKNOWN
         if self._depth >= _DEEPEST:
             self._postponed.append((node, self.scope))
             return UNKNOWN
         self._depth += 1
-        if handler := self._handlers.get(node.type):
+        value = None
+        if method:
+            value = method(node)
+        elif handler := self._handlers.get(node.type):
             value = handler(self, node)
         else:
-            value = None
             self.read_all(node.named_children)
         self._depth -= 1
         return UNKNOWN if value is None else value

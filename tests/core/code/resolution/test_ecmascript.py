@@ -67,6 +67,28 @@ def test_a_method_is_found_by_the_type_of_its_receiver():
         assert references(sources) == {"f": "Cart Cart.pay"}, code
 
 
+def test_a_callback_has_the_parameters_of_the_type_that_it_is_given_to():
+    declarations = f"""{CART}
+        type Handler = (id: string, cart: Cart) => void
+        function on(event: string, handler: Handler) {{}}
+        class Till {{ constructor(options: {{ paid?(cart: Cart): void }}) {{}} }}
+    """
+    for code in [
+        "function f() { on('paid', (_, c) => c.pay()) }",
+        "function f() { new Till({ paid: (c) => c.pay() }) }",
+        "function f() { new Till({ paid(c) { c.pay() } }) }",
+        "const f: Handler = (_, c) => c.pay()",
+        "function f(): Handler { return function (_, c) { c.pay() } }",
+    ]:
+        used = references({"a.ts": declarations + code})["f"].split()
+        assert [name for name in used if ".pay" in name] == ["Cart.pay"], code
+
+
+def test_the_key_of_an_option_is_no_use_of_its_namesake():
+    source = "class Jar { fill() {} }\nfunction f() { outside({ fill: (x) => x.length }) }"
+    assert references({"a.ts": source}) == {}
+
+
 def test_a_guard_narrows_its_argument():
     source = f"{CART}\nfunction isCart(x): x is Cart {{}}\nfunction f(x) {{ if (isCart(x)) x.pay() }}"
     assert references({"a.ts": source})["f"] == "Cart.pay isCart"

@@ -135,6 +135,17 @@ def test_setting_an_inherited_property_uses_it():
     assert references({"a.py": source})["Jar.fill"] == "Base.size"
 
 
+def test_a_test_uses_the_fixtures_that_it_names():
+    found = references(
+        {
+            "shop.py": CART,
+            "tests/conftest.py": "from shop import Cart\n@pytest.fixture\ndef cart():\n    yield Cart()",
+            "tests/unit/test_cart.py": "def test_paying(cart, tmp_path): cart.pay()",
+        }
+    )
+    assert found["test_paying"] == "Cart.pay cart"
+
+
 def test_only_a_name_that_one_member_has_is_guessed():
     source = """
         import os

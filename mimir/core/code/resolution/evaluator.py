@@ -1,6 +1,7 @@
 """Follows expressions through the project's declarations, to the definitions that they name."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from mimir.core.code.outline import TYPES
@@ -14,6 +15,7 @@ from mimir.core.code.resolution.expressions import (
     LOOP,
     MAP,
     MOST_ALTERNATIVES,
+    PARAMETERS,
     SUPER,
     member_key,
 )
@@ -121,16 +123,14 @@ class Evaluator:
                 return _UNKNOWN
             case "#":
                 return Result((Thing(file.unit, head[1:]),))
-            case "@":
-                modules = self._inquiry.project.modules(file).get(head, ())
-                return Result(tuple(Thing(each.unit, each.exports) for each in modules) or (FOREIGN,))
             case "~":
                 return self._by_nearness(file, guesses.nearest(self._inquiry, file, head[1:]))
-        found = self._inquiry.find(file.unit, head)
-        # Files that are built for different systems may each define the name.
-        return (
-            self._reach([each for each in found if each.file is file] or found) if found else _foreign(head)
-        )
+        if not head.startswith("@") and (found := self._inquiry.find(file.unit, head)):
+            # Files that are built for different systems may each define the name.
+            return self._reach([each for each in found if each.file is file] or found)
+        if modules := self._inquiry.project.modules(file).get(head):
+            return Result(tuple(Thing(each.unit, each.exports) for each in modules))
+        return _foreign(head)
 
     def _step(self, things: Things, step: str) -> Result:
         if len(things) == 1:
@@ -155,6 +155,8 @@ class Evaluator:
             return self._by_nearness(file, found or guesses.nearest(self._inquiry, file, step[1:]))
         if step.startswith("."):
             return self._attribute(thing, step[1:])
+        if step.startswith(":"):
+            return Result(self._attribute(thing, step[1:]).things)
         if not unit:
             return _FOREIGN if thing == FOREIGN and step == CALL else _UNKNOWN
         return self._operate(thing, step)
@@ -164,16 +166,26 @@ class Evaluator:
         left = self._containers.get((outermost, step))
         if left is None and (outermost == step or (_general(outermost), _general(step)) in _UNWRAPPING):
             left = ()
-        return _NOTHING if left is None else Result((Thing(*thing[:3], (*left, *inner)),))
+        if left is None:
+            return _UNKNOWN if step == PARAMETERS else _NOTHING
+        return Result((Thing(*thing[:3], (*left, *inner)),))
 
     def _attribute(self, thing: Thing, name: str) -> Result:
         if thing.unit and (found := self.member(thing, name)):
-            return self._reach(found)
+            is_field = thing.instance and not (found[0].declaration.symbols or found[0].file.package)
+            return self._reach([*found, *self._hidden(thing, name)] if is_field else found)
         if thing != UNKNOWN and (not thing.unit or FOREIGN in self.lineage(thing)):
             return _foreign(name)
         if thing.unit and not thing.instance:
             return _UNKNOWN
         return Result((UNKNOWN,), tuple(guesses.guess_member(self._inquiry, name)), certain=False)
+
+    def _hidden(self, thing: Thing, name: str) -> list[Found]:
+        """The inherited symbol behind a field: `self.size = 1` may set a base's property."""
+        keys = ((each.unit, member_key(each.key, name)) for each in self.lineage(thing)[1:] if each.unit)
+        return list(
+            islice((found for key in keys for found in self._inquiry.find(*key) if found.symbol_ids), 1)
+        )
 
     def _operate(self, thing: Thing, step: str) -> Result:
         """A call, an index, a loop or the like. A class declares what these give as members of those names."""
@@ -188,7 +200,9 @@ class Evaluator:
         if step == CALL and not thing.instance:
             constructors = self.member(thing, self._constructor) if self._constructor else []
             return Result((Thing(thing.unit, thing.key, instance=True),), tuple(constructors))
-        return Result((thing,)) if step == INDEX and not thing.instance else _UNKNOWN
+        # `Box[int]` is a `Box`, and an instance that cannot be called must have stood for its class.
+        is_same = step == CALL and FOREIGN not in self.lineage(thing) if thing.instance else step == INDEX
+        return Result((thing,)) if is_same else _UNKNOWN
 
     def _by_nearness(self, file: SourceFile, found: list[Found]) -> Result:
         declared = (it for each in found for it in self._inquiry.find(each.file.unit, each.key))

@@ -12,7 +12,7 @@ from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import distinct
 from mimir.core.code.changes import changed_signatures, signatures, symbols_at
-from mimir.core.code.languages import language_of
+from mimir.core.code.languages import extension_of, language_of
 from mimir.core.code.outline import ParsedFile
 from mimir.core.code.parsing import parse_plain
 from mimir.core.history.commits import CommitUpload, Submitted
@@ -88,7 +88,7 @@ class HistoryScan:
 
     def _add_symbols(self, commit: CommitUpload, parser: Parser) -> None:
         """Lines that went are looked up in the file as it was, and lines that came in the file as it is."""
-        files = {file.path: file for file in commit.files if language_of(file.path)}
+        files = {file.path: file for file in commit.files if _has_symbols(file.path)}
         diff = files and self._git("diff-tree", *PLAIN_DIFF, "--relative", "--root", "--unified=0", commit.id)
         parts = [part for part in split_diff(readable(diff or "")) if part.path in files]
         for part in parts[:_MOST_PARSED_FILES]:
@@ -114,6 +114,11 @@ class HistoryScan:
                 if parsed := parser.parse(path, text):
                     return ParsedFile.model_validate(parsed), text
         return parse_plain(""), ""
+
+
+def _has_symbols(path: str) -> bool:
+    """A notebook's are in its cells, whose lines are not those that git counts."""
+    return bool(language_of(path)) and extension_of(path) != "ipynb"
 
 
 def _batches(commits: Sequence[CommitUpload]) -> Iterator[list[CommitUpload]]:

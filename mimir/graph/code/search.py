@@ -26,7 +26,7 @@ async def definitions(graph: Graph, text: str, most: int) -> list[SearchHit]:
     named = await index.symbols(graph, name) if 0 < len(name) <= limits.SYMBOL_CHARACTERS else []
     query = await asyncio.to_thread(Query, text, "")
     ranking = await suggestions.rank(graph, query, max(most, 20) * _TOKENS_A_HIT)
-    files = await index.files(graph, (it.path for it in named[:most])) | ranking.files
+    files = await index.files(graph, (it.path for it in named[:most])) | dict(ranking.files)
 
     def places() -> Iterator[tuple[str, Symbol]]:
         for it in named:

@@ -194,10 +194,9 @@ def _add_folder(notes: SourcedNotes, folder: Path, as_json: bool) -> None:
             say(str(refusal) if str(file) in str(refusal) else f"Cannot add {file}. {refusal}")
     if not (read := [note for found in done.values() for note in found]):
         raise Refused(f"No file in {folder} could be added.")
-    counts = ", ".join(
-        f"{len(found):,} {name}" for name, found in {**done, "failed": failed}.items() if found
-    )
-    result = {name: [note.id for note in found] for name, found in done.items()} | {"failed": failed}
+    sizes = {name: len(found) for name, found in done.items()} | {"failed": len(failed)}
+    counts = ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size)
+    result = {**{name: [note.id for note in found] for name, found in done.items()}, "failed": failed}
     report(result, f"Notes from {folder}: {counts}.\n{_readers(read[0], 'ID')}", as_json)
 
 

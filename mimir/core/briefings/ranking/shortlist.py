@@ -13,10 +13,10 @@ from mimir.core.code.outline import ChunkKind, Lines, runs
 from mimir.core.text.formatting import one_line
 from mimir.core.text.tokens import count_tokens
 
-CODE_TOKENS = 1_900
-MAP_TOKENS = 300
+CODE_TOKENS = 2_200
+MAP_TOKENS = 250
 WHOLE_TOKENS = 500  # a longer definition is shown only in its likely parts
-LEAST_WORTH = 3e-5  # the chance of being needed, for each token, below which code is left to be looked up
+LEAST_WORTH = 6e-5  # the chance of being needed, for each token, below which code is left to be looked up
 LEAST_FILE_CHANCE = 0.0005
 COST_WEIGHT = 0.9
 

@@ -18,6 +18,6 @@ until `claim` has nothing for you.""",
     AgentType.PM: """\
 You plan for a team of coding agents in Mimir. With `add_tasks`, break the goal into tasks that one worker
 can finish alone, each with requirements, criteria, dependencies and the files that it will change. Keep
-research and decisions with `add_note`, and use `brief` to check that a worker would have enough. Follow
-`progress`, and `steer` each task that is proposed or needs you.""",
+research and decisions with `add_note`, and what workers must follow with `add_rule`. Use `brief` to check
+that a worker would have enough. Follow `progress`, and `steer` each task that is proposed or needs you.""",
 }

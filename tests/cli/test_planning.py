@@ -68,9 +68,37 @@ def test_planning_again_keeps_finished_work(plan, cli, admin, tmp_path):
             },
         ],
         "kept": ["parse"],
+        "missingPaths": {},
     }
     assert '{"id":"parse","title":"Parse","status":"done"}' in (tmp_path / "prompts" / "1").read_text()
     assert (admin.task("parse"), admin.task("print").requirements) == (finished, "Twice.")
+
+
+def test_the_agent_reads_the_rules_and_research_and_what_it_writes_is_kept(plan, cli, admin, tmp_path):
+    cli("rule", "add", "Prices are never floats.")
+    cli("research", "add", "--title", "Suppliers", "--text", "Two use semicolons.")
+    reply = {
+        "tasks": [PARSE | {"notes": ["why"]}, PRINT],
+        "rules": [{"text": "Menus are UTF-8.", "tasks": ["parse"]}],
+        "notes": [{"id": "why", "kind": "decision", "title": "No pandas", "text": "It is too large."}],
+    }
+    plan(json.dumps(reply))
+
+    prompt = (tmp_path / "prompts" / "0").read_text()
+    assert "Prices are never floats." in prompt and "Two use semicolons." in prompt
+    assert admin.task_context("parse", "pm").context.decisions[0].text == "It is too large."
+    briefing = admin.task_briefing("print", "worker").text
+    assert "- Prices are never floats.\n- Menus are UTF-8." in briefing and "too large" not in briefing
+
+
+def test_a_path_that_does_not_exist_is_reported_with_the_nearest(plan, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "menus.py").write_text("")
+    said = plan([PARSE | {"files": ["menu.py", "src/menus.py", "src", "zebra.go"]}]).stdout
+    assert [line for line in said.splitlines() if line.startswith("?")] == [
+        "? menu.py does not exist. The nearest that do: src/menus.py",
+        "? zebra.go does not exist yet",
+    ]
 
 
 def test_a_reply_that_nobody_approved_can_be_used_later(plan, cli, admin):

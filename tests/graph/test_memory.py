@@ -141,7 +141,7 @@ def test_a_briefing_has_the_memories_that_bear_on_the_task(pm, worker, add):
     pm.memory_remember("Use pytest", kind="procedural", shared_with=PROJECT)
     worker.memory_remember("Redis drops sessions when full")
     shared = {"- Never edit this by hand"}
-    assert "## Standing rules\n\n- Use pytest" in worker.task_briefing("a").text
+    assert "## Rules\n\n- Use pytest" in worker.task_briefing("a").text
     assert set(recalled(worker.task_briefing("a"))) == shared | {"- Redis drops sessions when full"}
     assert set(recalled(pm.task_briefing("a", "worker"))) == shared
 

@@ -31,7 +31,7 @@ async def index_entries(
 
 @query(EVERYONE)
 async def index_outline(graph: Graph, budget: Annotated[int, Field(ge=1, le=200_000)] = 2000) -> str:
-    """A map of the code within a token budget: the most imported files, with their most used definitions."""
+    """A map of the code within a token budget: the most used files, with their most used definitions."""
     return await index.outline(graph, budget)
 
 

@@ -33,7 +33,7 @@ _SIGNATURES_A_FILE = 20
 
 def assemble(material: Material, budget: Budget, options: BriefingOptions) -> Briefing:
     if options.is_lean:  # nobody chose this limit, so the rules come on top of it
-        rules = "\n".join(map(_rule_text, material.rules))
+        rules = "\n".join(_rules(material).values())
         budget = budget.model_copy(update={"tokens": budget.tokens + count_tokens(rules, budget.tokenizer)})
     writer = _Writer(material, budget, options)
     packed = pack(writer.items(), writer.sections(), budget.tokens, budget.tokenizer, writer.related)
@@ -92,8 +92,8 @@ class _Writer:
             yield self._required(
                 "answers", "The PM's answers", "\n\n".join(map(str, material.answers)), position=6
             )
-        for rule in material.rules:
-            yield Item("rules", f"rule {rule.id}", [Rendering(_rule_text(rule))], required=True)
+        for name, text in _rules(material).items():
+            yield Item("rules", name, [Rendering(text)], required=True)
         if tests := _tests_text(material):
             yield Item("map", "tests", [Rendering(tests)], position=1)
         yield from self._attempt()
@@ -103,9 +103,6 @@ class _Writer:
             yield from self._text("task", "original_requirements", heading, first, 0.15, position=3)
         if facts := _facts(context):
             yield Item("task", "links", [Rendering(facts)], position=5)
-        habits = prompt.items("rules", material.standing)
-        share = self._part(0.25 / max(len(habits), 1))
-        yield from (replace(it, ask="mimir memory list --kind procedural", share=share) for it in habits)
         yield from map(self._upstream, material.upstream)
         yield from map(self._note, material.notes)
         yield from prompt.items("memories", [it for it in material.memories if it not in material.standing])
@@ -230,6 +227,12 @@ class _Writer:
 
     def _part(self, share: float) -> int:
         return int(self.budget.tokens * share)
+
+
+def _rules(material: Material) -> dict[str, str]:
+    """The text of each, by its name. A standing memory is a rule too, and says who stored it."""
+    written = {f"rule {rule.id}": _rule_text(rule) for rule in material.rules}
+    return written | {f"rule {name}": prompt.in_full(it) for name, it in prompt.named(material.standing)}
 
 
 def _rule_text(rule: NewNote) -> str:

@@ -37,12 +37,20 @@ def _ladder(memory: NewMemory) -> list[Rendering]:
     return [Rendering(f"- {about}{key}{text}{source}", level) for level, text in texts.items()]
 
 
-def items(section: str, memories: Iterable[NewMemory]) -> list[Item]:
-    """The memories as items for the packer, without duplicates."""
+def in_full(memory: NewMemory) -> str:
+    return _ladder(memory)[0].text
+
+
+def named(memories: Iterable[NewMemory]) -> list[tuple[str, NewMemory]]:
+    """Each with its name in a ledger, and without duplicates."""
     first: dict[str, NewMemory] = {}
     for memory in memories:
         first.setdefault(f"{memory.key}/{memory.gist}", memory)
-    return [Item(section, getattr(it, "id", one_line(it.text, 40)), _ladder(it)) for it in first.values()]
+    return [(getattr(it, "id", one_line(it.text, 40)), it) for it in first.values()]
+
+
+def items(section: str, memories: Iterable[NewMemory]) -> list[Item]:
+    return [Item(section, name, _ladder(memory)) for name, memory in named(memories)]
 
 
 def compose(

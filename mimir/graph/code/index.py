@@ -18,6 +18,7 @@ from mimir.core.code.index import (
     private_paths,
 )
 from mimir.core.code.outline import ParsedFile
+from mimir.core.code.overview import TOKENS_A_FILE, overview
 from mimir.core.plans.plan import Plan
 from mimir.core.text.formatting import one_line
 from mimir.core.text.packing import Item, Rendering, Section, pack
@@ -26,7 +27,6 @@ from mimir.graph.db.nodes.index import MimirWhitelist
 from mimir.graph.db.transaction import Graph, Transaction, decoded, page
 from mimir.graph.work.files import prune
 
-_TOKENS_A_PATH = 8
 
 
 async def whitelist(graph: Graph) -> Whitelist:
@@ -104,16 +104,8 @@ async def callers(graph: Graph, name: str, path: str | None = None) -> list[Symb
 
 async def outline(graph: Graph, budget: int) -> str:
     """A line for each of the files that matter most, in the order of their paths."""
-    rows = await graph.run("code/outline", limit=budget // (2 * _TOKENS_A_PATH) + 1)
-    positions = {path: at for at, path in enumerate(sorted(row["path"] for row in rows))}
-    items = []
-    for row in rows:
-        path, names = row["path"], distinct(row["names"])
-        lines = [one_line(f"{path}: {', '.join(some)}") for some in (names, names[:3]) if some]
-        ladder = [Rendering(line) for line in [*lines, path]]
-        items.append(Item("files", path, ladder, position=positions[path]))
-    packed = await asyncio.to_thread(pack, items, [Section("files", "", separator="\n")], budget)
-    return packed.text
+    (row,) = await graph.run("code/outline", limit=budget // TOKENS_A_FILE + 1)
+    return await asyncio.to_thread(overview, dict(row["files"]), dict(row["folders"]), budget)
 
 
 async def export(tx: Transaction, plan: Plan) -> None:

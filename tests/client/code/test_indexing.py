@@ -60,7 +60,21 @@ def test_files_symbols_imports_and_references_become_the_graph(indexer, root, pm
         "lineCount": 8,
         "symbolCount": 4,
     }
-    assert pm.index_outline().strip() == "README.md\napp/__init__.py\napp/cart.py: Cart\napp/prices.py: total"
+    outline = "README.md\napp/__init__.py\napp/cart.py: Cart (pay)\napp/prices.py: total"
+    assert pm.index_outline().strip() == outline
+
+
+def test_a_tight_outline_still_names_definitions_and_counts_the_other_files(indexer, tmp_path, pm):
+    files = {
+        f"pkg/part{n}/file.go": f"package part{n}\n\nfunc (s *Store) Open{n}() {{}}\n\nfunc New{n}() {{}}\n"
+        for n in range(40)
+    }
+    indexer.index(write(tmp_path / "go", files))
+    *lines, rest = pm.index_outline(400).splitlines()
+    assert len(lines) == 13
+    assert lines[0] == "pkg/part0/file.go: Store (Open0), New0"
+    assert all(": Store (Open" in line for line in lines)
+    assert rest.startswith("More files, by folder: pkg/part20/ 1, ")
 
 
 def test_only_what_changed_is_redone_and_links_follow(indexer, root, pm, stored):

@@ -53,7 +53,7 @@ def test_rules_are_never_cut(pm, worker):
         pm.note_create(NewNote.rule(f"Rule {number} says " + "very " * 400 + f"much{number}."))
     text = worker.task_briefing("apart").text
     assert all(f"much{number}." in text for number in range(30))
-    with pytest.raises(Refused, match="too small: what must be shown .*rule"):
+    with pytest.raises(Refused, match=r"too small: what must be shown .*rule"):
         worker.task_briefing("apart", budget=8_000)
 
 

@@ -28,6 +28,7 @@ def fill(pm, worker, folder):
             "tasks": [task | sources, *others],
             "notes": [{"id": "n", "title": "N", "text": "Text"}],
             "subgraphs": [{"id": "s", "title": "S", "members": members}],
+            "rules": [{"text": "Be kind", "tasks": ["a"]}],
             "viewPresets": [{"name": "v"}],
         }
     )

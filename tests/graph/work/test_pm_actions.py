@@ -2,7 +2,7 @@
 
 import pytest
 
-from mimir import Change, NewTask, Proposal, TaskPatch, Verdict
+from mimir import Change, NewTask, Proposal, Refused, TaskPatch, Verdict
 from tests.support.helpers import refused
 
 SECRET = "ghp_" + "q7Zt4LmB9xKc2VwR8nYd5HsJ3fPa6GuE1oTi0"
@@ -103,12 +103,13 @@ def test_no_path_outside_the_project_is_added(add, pm, worker, path):
             write()
 
 
-def test_every_standing_rule_is_shown_or_said_to_be_left_out(add, pm, worker):
+def test_a_standing_memory_is_a_rule_and_is_never_cut(add, pm, worker):
     add("a")
     for number in range(60):
         pm.memory_remember(f"Rule {number}.", kind="procedural", shared_with=["worker"])
     assert worker.task_briefing("a", budget=4_000).text.count("- Rule ") == 60
-    assert "for lack of room" in worker.task_briefing("a", budget=400).text
+    with pytest.raises(Refused, match="too small: what must be shown"):
+        worker.task_briefing("a", budget=400)
 
 
 def test_a_memory_stands_in_its_newest_wording(worker):

@@ -5,19 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import portalocker
+
 from mimir.core.base.errors import MimirError
 
 
 def lock(file: IO[Any]) -> None:
     """Wait until no other process holds a lock on the file, and take it."""
-    import portalocker  # here, since most commands take no lock and it is slow to import
-
     portalocker.lock(file, portalocker.LOCK_EX)
 
 
 def try_lock(file: IO[Any], *, shared: bool = False) -> bool:
-    import portalocker
-
     try:
         portalocker.lock(file, (portalocker.LOCK_SH if shared else portalocker.LOCK_EX) | portalocker.LOCK_NB)
     except portalocker.AlreadyLocked:

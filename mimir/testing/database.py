@@ -10,6 +10,9 @@ from mimir.core.base.connection import Connection
 from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.neo4j.settings import LocalSettings
 
+# Tests' data comes and goes, so Neo4j would plan each statement again and again, which takes longer than the tests.
+_CONFIGURATION = {"dbms.cypher.min_replan_interval": "1h"}
+
 
 @contextmanager
 def running_neo4j(scratch: Path) -> Iterator[Connection]:
@@ -18,14 +21,14 @@ def running_neo4j(scratch: Path) -> Iterator[Connection]:
         user, password = _option("NEO4J_USER") or "neo4j", _option("NEO4J_PASSWORD") or ""
         yield Connection(uri, user, password, _option("NEO4J_DATABASE"))
     elif home := _option("HOME"):
-        yield LocalDatabase(Path(home).expanduser().resolve()).start()
+        yield LocalDatabase(Path(home).expanduser().resolve(), _CONFIGURATION).start()
     elif _docker_answers():
         from testcontainers.community.neo4j import Neo4jContainer
 
         with Neo4jContainer(f"neo4j:{LocalSettings.load().neo4j}-community") as container:
             yield Connection(container.get_connection_url(), container.username, container.password)
     else:
-        database = LocalDatabase(scratch)
+        database = LocalDatabase(scratch, _CONFIGURATION)
         try:
             yield database.start()
         finally:

@@ -64,8 +64,10 @@ def fill(connect, project):
         admin.task_update(id, TaskPatch(requirements="current"))
     diff = "diff --git a/hiddensymbol.py b/hiddensymbol.py\n@@ -0,0 +1 @@\n+hiddendiff\n"
     change = Change(base="a", head="b", diff=diff)
+    retried = Change(base="a", head="b", diff=diff.replace("hidden", "retried"))
     for id in STRINGS[:3]:
-        builder.task_submit(id, builder.task_claim(id).token, "beside hiddenoutput", change)
+        own = retried if id == "reviewed" else change
+        builder.task_submit(id, builder.task_claim(id).token, "beside hiddenoutput", own)
     checker.task_review(
         "reviewed", checker.task_claim("reviewed").token, Verdict(passed=False, feedback="Again")
     )
@@ -143,7 +145,7 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
 
     assert [(name, word) for name, text in replies.items() for word in DENIED[role] if word in text] == []
     assert [name for name, text in replies.items() if "INTERNAL" in text] == []
-    assert "current" in replies["taskContext"]
+    assert "current" in replies["taskContext"] and "retrieddiff" in replies["taskBriefing"]
     seen = [("hiddenpass", "provenance"), ("hiddensymbol", "impact"), ("hiddencommit", "search")]
     assert [word in replies[name] for word, name in seen] == [role == "qc"] * 3
     assert ("hiddencriteria" in replies["task"]) == (role == "qc")
@@ -154,9 +156,7 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
 def test_search_does_not_match_hidden_words(role, connect, project):
     fill(connect, project)
     client = connect(role)
-    hidden = " ".join(
-        word for word in DENIED[role] if word != "hiddensymbol"
-    )  # a rejection's paths are shown
+    hidden = " ".join(DENIED[role])
     assert [kind for kind in (None, *NodeKind) if client.search(hidden, kind=kind).items] == []
     assert connect().search("hiddenresearch hiddencriteria").items
 

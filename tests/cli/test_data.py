@@ -28,7 +28,8 @@ def test_from_a_task_to_a_valid_context(cli, tmp_path, admin):
     (tmp_path / "oauth.md").write_bytes(
         ("```\r\n# code\r\n```\r\n# OAuth flows\r\n" + "Détail. " * 400).encode("utf-16")
     )
-    assert cli("research", "add", "oauth.md", "--task", "a").stdout == "Added research oauth-flows to a.\n"
+    said = cli("research", "add", "oauth.md", "--task", "a").stdout
+    assert said.startswith("Added research oauth-flows to a.\nOnly the PM will see it.")
     assert "\r" not in admin.note("oauth-flows").text
 
     key = cli("key", "create", "builder", "--role", "worker").stdout.strip()

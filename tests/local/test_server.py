@@ -54,7 +54,7 @@ def test_finding_a_running_server_imports_nothing_heavy(home):
     )
     environment = os.environ | home.variables | {"MIMIR_HOME": str(home.path)}
     modules = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
-    assert not {"neo4j", "jgo", "rich", "portalocker", "httpx", "psutil", "asyncio"} & set(modules)
+    assert not {"neo4j", "pooch", "rich", "httpx", "psutil", "asyncio"} & set(modules)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ def overview(files: Mapping[str, Sequence[str]], others: Mapping[str, int], budg
     """`files` has the names that each defines, and `others` counts the rest by folder. Both start with the best."""
     positions = {path: at for at, path in enumerate(sorted(files))}
     items = [
-        Item("files", path, [_line(path, names), _line(path, names[:_FEWEST_NAMES])], position=positions[path])
+        Item(
+            "files", path, [_line(path, names), _line(path, names[:_FEWEST_NAMES])], position=positions[path]
+        )
         for path, names in files.items()
     ]
     if others:

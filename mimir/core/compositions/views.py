@@ -103,7 +103,9 @@ class Document:
         )
         spans = [Span(path=self.name, start_line=start, end_line=end) for start, end in shown]
         body = "\n…\n".join(blocks)
-        return Rendering("\n".join([f"### {self.name}", *self._caveats(shown, ""), fence(body)]), "excerpts", spans)
+        return Rendering(
+            "\n".join([f"### {self.name}", *self._caveats(shown, ""), fence(body)]), "excerpts", spans
+        )
 
     def render(self, ranges: Iterable[Lines], level: str, remarks: Sequence[str] = ()) -> Rendering:
         """A heading, any remarks, and the lines verbatim in one fence."""

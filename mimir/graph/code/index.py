@@ -20,13 +20,10 @@ from mimir.core.code.index import (
 from mimir.core.code.outline import ParsedFile
 from mimir.core.code.overview import TOKENS_A_FILE, overview
 from mimir.core.plans.plan import Plan
-from mimir.core.text.formatting import one_line
-from mimir.core.text.packing import Item, Rendering, Section, pack
 from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.index import MimirWhitelist
 from mimir.graph.db.transaction import Graph, Transaction, decoded, page
 from mimir.graph.work.files import prune
-
 
 
 async def whitelist(graph: Graph) -> Whitelist:

@@ -7,6 +7,7 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -41,7 +42,8 @@ class AdminFailed(MimirError):
 
 
 class LocalDatabase:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, configuration: Mapping[str, str] | None = None) -> None:
+        self._configuration = dict(configuration or {})
         self.home = home.absolute()
         self.folder = self.home / "neo4j"
         self.log = self.folder / "console.log"
@@ -153,7 +155,9 @@ class LocalDatabase:
             (self.folder / name).mkdir(mode=0o700, exist_ok=True)
         ports = Ports(*free_ports(*self.ports or (None, None)))
         write_private(self.folder / "ports.json", json.dumps(ports._asdict()))
-        values = self._release.configuration | {"server.default_listen_address": LOOPBACK}
+        values = (
+            self._release.configuration | self._configuration | {"server.default_listen_address": LOOPBACK}
+        )
         for connector, port in ports._asdict().items():
             for address in ("listen_address", "advertised_address"):
                 values[f"server.{connector}.{address}"] = f"{LOOPBACK}:{port}"

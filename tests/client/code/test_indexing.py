@@ -225,14 +225,16 @@ def test_a_key_that_implies_the_project_refreshes_it_too(indexer, root, admin):
         assert changes(Indexer(client).refresh()) == {}
 
 
-def test_a_parser_that_stalls_on_one_file_lets_the_others_finish(root, pm, monkeypatch):
-    monkeypatch.setenv("MIMIR_INDEX_PARSE_SECONDS", "8")
-    write(root, {"app/deep.py": "x = " + "f(" * 300_000 + ")" * 300_000})
-    assert Indexer(pm).index(root).unparsed == ["app/deep.py"]
-    assert {entry.path: entry.language for entry in pm.index_entries(contains=".py").items} == {
+def test_a_parser_that_stalls_on_one_file_lets_the_others_finish(root, pm, monkeypatch, tmp_path):
+    grammars = write(tmp_path / "grammars", {"tree_sitter_ruby.py": "import time\ntime.sleep(600)\n"})
+    monkeypatch.setenv("PYTHONPATH", str(grammars))
+    monkeypatch.setenv("MIMIR_INDEX_PARSE_SECONDS", "6")
+    write(root, {"app/deep.rb": "def deep; end\n"})
+    assert Indexer(pm).index(root).unparsed == ["app/deep.rb"]
+    assert {entry.path: entry.language for entry in pm.index_entries(contains="app/").items} == {
         "app/__init__.py": "python",
         "app/cart.py": "python",
-        "app/deep.py": "text",
+        "app/deep.rb": "text",
         "app/prices.py": "python",
     }
 

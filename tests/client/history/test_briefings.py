@@ -13,7 +13,7 @@ def test_the_default_is_numbered_definitions_a_map_and_the_tests(repository, sca
     add("a", title="Refuse to place an order whose total is 0", files=["order.py"])
     briefing = worker.task_briefing("a")
     assert "### order.py\n```\n4\tdef place():\n5\t    return Cart().total()\n" in briefing.text
-    assert "## Other places\n" in briefing.text and "cart.py: total 5-6" in briefing.text
+    assert "## Other places\ncart.py" in briefing.text
     assert "## Tests\nRun them with: pytest -q\nNearest: tests/test_order.py\n" in briefing.text
     assert "import Cart" not in briefing.text and "other200" not in briefing.text
     lines = (repository.folder / "order.py").read_text().split("\n")

@@ -9,7 +9,7 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Refused
 from mimir.core.briefings.assembly import assemble
 from mimir.core.briefings.briefing import BriefingOptions
-from mimir.core.briefings.material import Material
+from mimir.core.briefings.material import Finished, Material
 from mimir.core.briefings.ranking.suggestion import Suggestion
 from mimir.core.compositions.composition import Selection
 from mimir.core.contexts.scopes import NoteText, QCContext, WorkerContext
@@ -30,7 +30,7 @@ FILES["README.md"] = document("# Shop\n\nRun it:\n\n```sh\nshop\n```\n\n````\n##
 def brief(budget, context=TASK, options=None, **material):
     role = AgentType.QC if isinstance(context, QCContext) else AgentType.WORKER
     given = Material(role, context, documents=FILES, feedback=context.error_context, **material)
-    return assemble(given, resolve_budget(budget), BriefingOptions(**options or {}))
+    return assemble(given, resolve_budget(budget), BriefingOptions(budget=budget, **options or {}))
 
 
 def chosen(count, view="full"):
@@ -60,7 +60,7 @@ def test_a_workers_briefing():
         1000,
         WorkerContext(**TASK.given() | RETRY, description="Totals have ten decimals.", dependencies=["3"]),
         notes=[NoteText(id="money", title="Money", text="Never use floats.")],
-        upstream=[NoteText(id="3", title="Add coupons", text="Added Coupon.")],
+        upstream=[Finished("3", "Add coupons", "Added Coupon.")],
         chosen=[Selection(path="cart0.py"), Selection(path="gone.py")],
         suggestions=[each for each in suggested("cart0.py", "cart1.py") if each.start_line >= 15],
     )
@@ -137,15 +137,16 @@ def test_the_budget_holds_and_every_span_is_verbatim_in_order_and_fenced(
         AgentType.WORKER,
         WorkerContext(**TASK.given(), description=text, error_context={"feedback": note}),
         notes=[NoteText(id="n", title=note or "Note", text=note)],
-        upstream=[NoteText(id="1", title="Before", text=text)],
+        upstream=[Finished("1", "Before", text)],
         chosen=[Selection(path=path) for path in picked],
         suggestions=suggested(*ranked),
         documents=FILES,
     )
     budget = resolve_budget(tokens + 4, model)
-    briefing = assemble(material, budget, BriefingOptions())
+    options = BriefingOptions(budget=budget.tokens)
+    briefing = assemble(material, budget, options)
     assert count_tokens(briefing.text, budget.tokenizer) == briefing.tokens <= budget.tokens
-    assert assemble(replace(material), budget, BriefingOptions()) == briefing
+    assert assemble(replace(material), budget, options) == briefing
     fenced = "\0".join(token.content for token in MarkdownIt().parse(briefing.text) if token.type == "fence")
     at = 0
     for span in briefing.spans:

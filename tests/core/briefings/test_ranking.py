@@ -3,7 +3,7 @@ import pytest
 from mimir.core.briefings.ranking.pool import Candidate, Found
 from mimir.core.briefings.ranking.purposes import purpose_of
 from mimir.core.briefings.ranking.query import Query
-from mimir.core.briefings.ranking.rank import rank
+from mimir.core.briefings.ranking.rank import rank, weigh
 from mimir.core.briefings.ranking.terms import search_text
 from mimir.core.code.index import IndexedFile
 from mimir.core.code.parsing import parse
@@ -44,5 +44,6 @@ def test_the_middle_of_a_long_function_comes_with_its_signature_and_no_line_come
     text = "def settle(\n    order,\n):\n" + "    step()\n" * 70 + "    refund(coupon)\n"
     parsed = parse("a.py", text)
     candidate = Candidate(IndexedFile("a.py", "", text, parsed), search_text("a.py", text, parsed).terms, [])
-    ranking = rank(Query("Refund the coupon", ""), Found([candidate], {"refund": 1, "coupon": 1}, 10), 10_000)
-    assert [(each.start_line, each.end_line) for each in ranking.suggestions] == [(38, 74), (1, 3), (4, 37)]
+    odds = weigh(Query("Refund the coupon", ""), Found([candidate], {"refund": 1, "coupon": 1}, 10))
+    ranking = rank(odds, 10_000)
+    assert [(each.start_line, each.end_line) for each in ranking] == [(38, 74), (1, 3), (4, 37)]

@@ -1,6 +1,6 @@
 """The classes in mimir/graph/db/nodes/ are the one declaration of the graph, so they must match what is stored."""
 
-from mimir import CompositionChange, Indexer, NewSubgraph, NewTask, NodeRef, Owner
+from mimir import CompositionChange, Indexer, NewNote, NewSubgraph, NewTask, NodeRef, Owner
 from mimir.graph.db import nodes
 from tests.support.repositories import Repository
 
@@ -28,11 +28,11 @@ def fill(pm, worker, folder):
             "tasks": [task | sources, *others],
             "notes": [{"id": "n", "title": "N", "text": "Text"}],
             "subgraphs": [{"id": "s", "title": "S", "members": members}],
-            "rules": [{"text": "Be kind", "tasks": ["a"]}],
             "viewPresets": [{"name": "v"}],
         }
     )
     pm.subgraph_create(NewSubgraph(title="Outer", members=[NodeRef(kind="subgraph", id="s")]))
+    pm.note_create(NewNote.rule("Be kind.", ["a"]))
     worker.task_claim("a")
     worker.memory_remember("Remembered", task_id="a")
     pm.conversation_save("chat", task_id="a")

@@ -48,7 +48,9 @@ def work(
         typer.Option(help="A shell line that a change must pass as merged. It can be the only reviewer."),
     ] = None,
     timeout: Annotated[int | None, typer.Option(help="Seconds for each command; else 3600.")] = None,
-    budget: Annotated[int | None, typer.Option(help="Fill each briefing to this, for an agent that cannot look things up.")] = None,
+    budget: Annotated[
+        int | None, typer.Option(help="Fill each briefing to this, for an agent that cannot look things up.")
+    ] = None,
     max_tasks: Annotated[int | None, typer.Option(min=1, help="Stop after this many attempts.")] = None,
     speciality: Speciality = None,
     name: Annotated[str, typer.Option(help="Put this before the agents' names.")] = "",

@@ -6,8 +6,8 @@ PIP := $(if $(shell uv --version 2>/dev/null),uv pip install --python $(BIN)/pyt
 # Each test process needs a Neo4j to itself, so one that is given is used by one process.
 TEST_PROCESSES ?= $(if $(MIMIR_TEST_HOME)$(MIMIR_TEST_NEO4J_URI),0,2)
 
-# These start processes of their own, or need a browser.
-SLOW := $(addprefix tests/,console demo local mcp runner/test_work.py runner/git test_docs.py test_faults.py test_plugin.py test_wheel.py)
+# What `make quick` runs: the rules, and the main paths through the database, the API and the commands.
+TESTS ?= $(addprefix tests/,core api graph/work graph/test_contexts.py graph/briefings/test_briefings.py cli/test_data.py)
 
 .PHONY: demo quick test check format generate bench vendor pins setup
 
@@ -16,7 +16,7 @@ demo: setup  ## Run the sample project, from an empty database to merged code
 
 quick: export MIMIR_TEST_HOME ?= $(CURDIR)/.test-home
 quick: setup  ## Run the quick tests, on a Neo4j that is left running
-	$(BIN)/pytest --quiet -m 'not slow' $(addprefix --ignore=,$(SLOW)) $(ARGS)
+	$(BIN)/pytest --quiet -m 'not slow' $(TESTS) $(ARGS)
 
 test: setup  ## Run the tests, on a real Neo4j
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)

@@ -129,6 +129,7 @@ def combinations(arguments, depth=0):
     return bases + [base | extra for base, extra in itertools.product(bases[:2] + beside, extras)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", DENIED)
 def test_no_field_shows_what_access_denies(role, connect, project, server):
     fill(connect, project)
@@ -152,6 +153,7 @@ def test_no_field_shows_what_access_denies(role, connect, project, server):
     assert ["hiddendiff" in replies[name] for name in ("taskBriefing", "read")] == [role == "qc"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", DENIED)
 def test_search_does_not_match_hidden_words(role, connect, project):
     fill(connect, project)

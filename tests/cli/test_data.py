@@ -119,6 +119,7 @@ def test_a_repositorys_settings_cannot_send_the_key_elsewhere(tmp_path, monkeypa
     assert (Settings.load().project, Settings.load(project="flag").project) == ("variable", "flag")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments", [["context", "a"], ["validate", "--target", "0"], ["export"], ["--help"]]
 )

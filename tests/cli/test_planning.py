@@ -86,7 +86,7 @@ def test_the_agent_reads_the_rules_and_research_and_what_it_writes_is_kept(plan,
 
     prompt = (tmp_path / "prompts" / "0").read_text()
     assert "Prices are never floats." in prompt and "Two use semicolons." in prompt
-    assert admin.task_context("parse", "pm").context.decisions[0].text == "It is too large."
+    assert [note.text for note in admin.notes(kind="decision", task_id="parse").items] == ["It is too large."]
     briefing = admin.task_briefing("print", "worker").text
     assert "- Prices are never floats.\n- Menus are UTF-8." in briefing and "too large" not in briefing
 

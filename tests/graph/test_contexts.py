@@ -135,6 +135,7 @@ def assert_views_are_exact(pm, id, options=None):
         }
 
 
+@pytest.mark.slow
 def test_views_and_sizes_are_exact_after_any_changes(connect, project):
     numbers = iter(range(1000))
 
@@ -279,6 +280,7 @@ def test_misses_are_logged_without_flooding(worker, add, server, project):
     assert "private" not in line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ['EOS = "<|endoftext|>"', " " * 1_000_000], ids=["special", "spaces"])
 def test_awkward_text_is_counted(text, pm, add):
     add("a", description=text)

@@ -21,7 +21,7 @@ def overview(files: Mapping[str, Sequence[str]], others: Mapping[str, int], budg
     ]
     if others:
         folders = ", ".join(f"{one_line(folder) or './'} {count}" for folder, count in others.items())
-        ladder = [lambda tokens: Rendering(cut(f"More files, by folder: {folders}", tokens))]
+        ladder = [lambda tokens: Rendering(cut(f"More files, by folder: {folders}", tokens, mark=" …"))]
         items.insert(0, Item("folders", "folders", ladder, share=budget // 8))
     return pack(items, _SECTIONS, budget).text
 

@@ -225,6 +225,7 @@ def test_a_key_that_implies_the_project_refreshes_it_too(indexer, root, admin):
         assert changes(Indexer(client).refresh()) == {}
 
 
+@pytest.mark.slow
 def test_a_parser_that_stalls_on_one_file_lets_the_others_finish(root, pm, monkeypatch, tmp_path):
     grammars = write(tmp_path / "grammars", {"tree_sitter_ruby.py": "import time\ntime.sleep(600)\n"})
     monkeypatch.setenv("PYTHONPATH", str(grammars))

@@ -128,6 +128,7 @@ texts = st.lists(st.sampled_from(["Some words. " * 9, "\n", "```\n", "~~~\n", "è
 paths = st.lists(st.sampled_from(["README.md", *list(FILES)[:9]]), unique=True, max_size=6)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)
 @given(texts, texts, paths, paths, st.integers(16, 1500), st.sampled_from([None, "gpt-4"]))
 def test_the_budget_holds_and_every_span_is_verbatim_in_order_and_fenced(

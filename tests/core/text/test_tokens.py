@@ -36,6 +36,7 @@ def test_the_tokens_are_tiktokens(tokenizer, text):
     assert encoding(tokenizer).encode_ordinary(text) == original(tokenizer).encode_ordinary(text)
 
 
+@pytest.mark.slow
 @each_tokenizer
 def test_a_million_spaces(tokenizer):
     assert count_tokens(" " * 1_000_000, tokenizer) == 7813  # 128 to a token

@@ -62,6 +62,7 @@ def migrate(neo4j, servers=1):
     return asyncio.run(together())
 
 
+@pytest.mark.slow
 def test_migrations_are_safe_to_repeat_from_two_servers_at_once(neo4j, bolt, pm, add):
     add("a")
     bolt("MATCH (m:MimirMigration) DELETE m")
@@ -73,7 +74,7 @@ def test_migrations_are_safe_to_repeat_from_two_servers_at_once(neo4j, bolt, pm,
     assert ids(pm.tasks()) == ["a"]
 
 
-def test_a_database_from_a_newer_mimir_is_refused_untouched(neo4j, bolt):
+def test_a_database_from_a_newer_mimir_is_refused_untouched(neo4j, bolt, server):
     bolt("MATCH (m:MimirMigration {id: 1}) SET m.id = 9999, m.release = '9.0'")
     try:
         with pytest.raises(MimirError, match=r"newer Mimir \(9.0\)"):
@@ -81,6 +82,7 @@ def test_a_database_from_a_newer_mimir_is_refused_untouched(neo4j, bolt):
         assert bolt("MATCH (m:MimirMigration {id: 1}) RETURN m").records == []
     finally:
         bolt("MATCH (m:MimirMigration {id: 9999}) SET m.id = 1")
+        assert wait_until(lambda: httpx.get(f"{server.url}/health").is_success, 30)
 
 
 def test_a_running_server_stops_once_a_newer_release_has_begun_to_migrate(server, bolt, project):

@@ -65,6 +65,7 @@ def test_output_that_is_not_accepted_is_no_result_yet(rejected, add, worker):
     assert worker.task_briefing("receipt").text == "# Task receipt: Task receipt\n\nDepends on: total\n\n"
 
 
+@pytest.mark.slow
 def test_a_note_of_five_megabytes_is_left_out_and_can_be_read_in_parts(pm, worker, add):
     add("a")
     text = "# Survey\n\nIn short, use cookies.\n\n" + "A finding, at some length.\n" * 190_000

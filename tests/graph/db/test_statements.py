@@ -37,6 +37,7 @@ def test_every_hint_asks_for_a_seek():
     assert [name_of(path) for path in FILES if re.search("USING INDEX (?!SEEK)", path.read_text())] == []
 
 
+@pytest.mark.slow
 def test_every_statement_plans_and_none_reaches_other_peoples_nodes(bolt):
     for name in (name_of(path) for path in FILES if not path.name.startswith("_")):
         placeholders = re.findall(r"`<(\w+)>`", statement(name))

@@ -103,6 +103,7 @@ def test_no_path_outside_the_project_is_added(add, pm, worker, path):
             write()
 
 
+@pytest.mark.slow
 def test_a_standing_memory_is_a_rule_and_is_never_cut(add, pm, worker):
     add("a")
     for number in range(60):

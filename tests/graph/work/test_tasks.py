@@ -91,6 +91,7 @@ def test_deleting_frees_dependents_and_forgets_unused_paths(pm, add):
     assert [file.path for file in pm.files().items] == ["kept.py", "shared.py"]
 
 
+@pytest.mark.slow
 def test_twenty_clients_lose_no_write(connect, pm, add):
     add("shared")
 
@@ -149,6 +150,7 @@ def test_waits_through_subtasks_cannot_freeze_the_plan(id, patch, pm, add):
     assert ids(pm.ready_tasks()) == ["child"]
 
 
+@pytest.mark.slow
 def test_two_clients_cannot_close_a_cycle_from_both_ends(connect, pm):
     pm.plan_import({"tasks": [{"id": f"{end}{n}", "title": "T"} for n in range(25) for end in "ab"]})
     one, other = connect(), connect()

@@ -124,6 +124,7 @@ def test_tasks_that_share_a_file_are_not_handed_out_together(pm, worker, qc, add
     assert worker.task_claim().task_id == "d"
 
 
+@pytest.mark.slow
 def test_eight_clients_racing_for_one_task_have_one_winner_each_time(pm, connect):
     pm.plan_import({"tasks": [{"id": str(n), "title": "T"} for n in range(100)]})
     racers = [connect("worker", f"w{n}") for n in range(8)]
@@ -158,6 +159,7 @@ def test_a_late_submission_is_refused_with_the_reason(worker, connect, add, expi
         worker.task_heartbeat("a", "guess")
 
 
+@pytest.mark.slow
 def test_a_heartbeat_extends_a_lease_and_the_server_ends_one_without_it(worker, add):
     add("a")
     lease = worker.task_claim(lease_seconds=3)

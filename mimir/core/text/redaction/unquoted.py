@@ -26,6 +26,7 @@ _LINE_OF_CODE = pattern(r"""(?m)^[+-]?[ \t]*+(?:
   | [})] | "{3})""")
 _ONE_WORD = pattern(r"[!*&@$]*+[A-Za-z][\w$]*+\Z")
 _VARIABLE = pattern(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\Z")
+_SIZED_NAME = pattern(r"[A-Za-z]+(?:8|16|32|64|128|256|509|512|25519)(?:_?[A-Z][a-z]+|_[a-z]+)+\Z")  # b64Pwd
 _EXPRESSION = pattern(r"""[!*&@:$-]*+[A-Za-z_][\w$]*+(?:(?:\??\.|->|::)\w++)*+(?:[(\[<](?:.*[)\]>(\[{])?|\)*[?:]?)\Z
     | [(\[{] | 0x\w{1,8}\Z""")
 
@@ -70,7 +71,7 @@ def _bar_of_setting(name: Name, operator: str, value: str) -> Bar | None:
 
 
 def _bar_in_code(name: Name, operator: str, value: str) -> Bar | None:
-    if operator.isspace() or name.noun in value.lower():  # password=new_password2
+    if operator.isspace() or name.noun in value.lower() or _SIZED_NAME.match(value):  # password=new_password2
         return None
     is_number = value.replace(".", "").lstrip("-").isdigit()
     return Bar.RANDOM if is_number or operator.startswith(" ") else Bar.MIXED

@@ -155,6 +155,8 @@ def _is_chosen_word(value: str, name: Name) -> bool:
         return True
     if "".join(name.words).endswith("".join(parts)) or "".join(parts) in (name.noun + "s", "password"):
         return False
+    if name.noun == "key" and len(parts) > 1 and (*parts, "key") == name.words:  # gpgSignKey = "gpgSign"
+        return False
     if name.noun not in parts and "password" not in parts:
         return True
     extra = set(parts) - set(name.words)

@@ -32,11 +32,11 @@ def commit_of(path: Path | str, line: int, revision: str | None = None) -> Commi
     if not revision and not (git.folder / name).is_file():
         message = f"There is no file {path}. For one on another branch, name that, as in `--rev mimir/work`."
         raise Refused(message, Code.NOT_FOUND, "path")
-    if not revision and not (git.commit("HEAD") and git.tracks(Path(name))):
-        return None
     try:
         found = git("blame", "--porcelain", "-L", f"{line},{line}", *filter(None, [revision]), "--", name)
     except GitError as error:
+        if not revision and not (git.commit("HEAD") and git.tracks(Path(name))):
+            return None
         raise Refused(f"Cannot blame {path}:{line}. {error}", Code.NOT_FOUND, "line") from None
     id = found.partition(" ")[0]
     return read_commits(git, [id], with_files=False)[0] if id.strip("0") else None

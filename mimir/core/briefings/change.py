@@ -41,7 +41,7 @@ def change_items(material: Material, budget: Budget) -> Iterator[Item]:
         )
     yield from (item for _, item in sorted(zip(files, items, strict=True), key=lambda it: len(it[0].text)))
     if (impact := material.impact) and (impact.symbols or impact.tasks):
-        ladder = cuttable("## What the change reaches", impact_text(impact), budget.tokenizer)
+        ladder = cuttable("## What the change reaches", impact_text(impact, tests_a_file=2), budget.tokenizer)
         yield Item(
             "attempt",
             "impact",

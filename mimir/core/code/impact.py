@@ -10,7 +10,6 @@ from mimir.core.base.record import FilePath, Id, Record, Text
 from mimir.core.text.formatting import one_line, some
 
 DEFAULT_DEPTH = 3
-_TESTS_A_FILE = 8
 
 
 class ImpactRequest(Record):
@@ -53,7 +52,7 @@ class Impact(Record):
     truncated: bool = Field(False, description="Whether there is more than is listed.")
 
 
-def impact_text(impact: Impact) -> str:
+def impact_text(impact: Impact, tests_a_file: int = 8) -> str:
     """A line for each file, to spend few tokens on paths."""
     lines = [f"Impact of {some(impact.symbols, 10)}"] if impact.symbols else []
     for depth, callers in groupby(impact.callers, lambda it: it.depth):
@@ -66,7 +65,7 @@ def impact_text(impact: Impact) -> str:
     for test in impact.tests:
         tests.setdefault(test.path, []).append(one_line(test.name))
     if tests:
-        lines += ["Tests:", *(f"  {path}: {some(names, _TESTS_A_FILE)}" for path, names in tests.items())]
+        lines += ["Tests:", *(f"  {path}: {some(names, tests_a_file)}" for path, names in tests.items())]
     elif impact.symbols and not impact.truncated:
         lines.append("No test is known to reach it.")
     if impact.tasks:

@@ -22,6 +22,7 @@ from .core.base.record import Page as Page
 from .core.base.settings import Settings as Settings
 from .core.briefings.briefing import Briefing as Briefing
 from .core.briefings.ranking.suggestion import Suggestion as Suggestion
+from .core.briefings.read_request import LocalFiles as LocalFiles
 from .core.briefings.read_request import ReadRequest as ReadRequest
 from .core.code.impact import Caller as Caller
 from .core.code.impact import Impact as Impact
@@ -84,6 +85,8 @@ from .core.work.notes import NewNote as NewNote
 from .core.work.notes import Note as Note
 from .core.work.notes import NoteKind as NoteKind
 from .core.work.notes import NotePatch as NotePatch
+from .core.work.revisions import Outdated as Outdated
+from .core.work.revisions import Revised as Revised
 from .core.work.schedule import Schedule as Schedule
 from .core.work.search import SearchHit as SearchHit
 from .core.work.subgraphs import Link as Link
@@ -107,6 +110,7 @@ from .core.work.workflow import Attempt as Attempt
 from .core.work.workflow import Blocker as Blocker
 from .core.work.workflow import Change as Change
 from .core.work.workflow import Lease as Lease
+from .core.work.workflow import Merge as Merge
 from .core.work.workflow import Outcome as Outcome
 from .core.work.workflow import PlanState as PlanState
 from .core.work.workflow import Progress as Progress

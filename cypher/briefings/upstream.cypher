@@ -10,7 +10,9 @@ CALL (t) {
 WITH done, min(place) AS place
 WITH done, place, COLLECT {
   MATCH (c:MimirCommit {project: $project, taskId: done.id}) USING INDEX SEEK c:MimirCommit(project, taskId)
-  WHERE c.accepted AND c.paths <> []
+  WHERE c.accepted AND c.paths <> [] AND NOT EXISTS {
+    MATCH (c)<-[:MADE]-(work)-[:OF]->(done)<-[:OF]-(revert {outcome: 'reverted'}) WHERE revert.id > work.id
+  }
   RETURN c {paths: c.paths[..$most], signatures: coalesce(c.signatures, [])[..$most]} ORDER BY c.at
 } AS commits
 WHERE done.workerOutput <> '' OR commits <> []

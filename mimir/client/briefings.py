@@ -5,7 +5,7 @@ from typing import Any
 from mimir.client.transport.operations import Call, operation
 from mimir.core.access.roles import AgentType
 from mimir.core.briefings.briefing import Briefing
-from mimir.core.briefings.read_request import ReadRequest
+from mimir.core.briefings.read_request import LocalFiles, ReadRequest
 from mimir.core.contexts.scopes import agent_type_named
 from mimir.core.text.llm_models import resolve_budget
 from mimir.core.text.packing import Packed
@@ -46,6 +46,6 @@ class BriefingOperations:
         return call
 
     @operation
-    def read(self, request: ReadRequest) -> Call[Packed]:
+    def read(self, request: ReadRequest, local: LocalFiles | None = None) -> Call[Packed]:
         """A file, a note, a task's text, a symbol or its callers."""
-        return Call("read", Packed, request=request)
+        return Call("read", Packed, request=request, local=local)

@@ -12,6 +12,7 @@ from mimir.client.transport.senders import AsyncSender, Sender
 from mimir.client.work.files import FileOperations
 from mimir.client.work.notes import NoteOperations
 from mimir.client.work.pm_actions import PMOperations
+from mimir.client.work.revisions import RevisionOperations
 from mimir.client.work.subgraphs import SubgraphOperations
 from mimir.client.work.tasks import TaskOperations
 from mimir.client.work.workflow import WorkflowOperations
@@ -29,6 +30,7 @@ class _Operations(
     NoteOperations,
     ProjectOperations,
     PMOperations,
+    RevisionOperations,
     SubgraphOperations,
     TaskOperations,
     WorkflowOperations,

@@ -9,12 +9,14 @@ from mimir.client.access.agent_key import AgentKey
 from mimir.client.access.repositories import check_repository
 from mimir.client.clients import AsyncClient, Client
 from mimir.client.code.indexer import Indexer
+from mimir.client.code.local_files import local_files
 from mimir.client.history.blame import commit_of
 from mimir.client.work.lease_renewal import keep_renewing
 from mimir.core.access.keys import Key
 from mimir.core.access.roles import PLANNERS, AgentType, Role
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
+from mimir.core.briefings.read_request import LocalFiles, ReadRequest
 from mimir.core.history.commits import Commit
 from mimir.core.work.workflow import Lease
 
@@ -44,6 +46,15 @@ class Agent:
         raise Refused(
             "The server has no checkout: run `git blame` yourself, and give its commit.", field="path"
         )
+
+    async def local_files(self, request: ReadRequest) -> LocalFiles | None:
+        return None
+
+    async def changes(self) -> str:
+        """What the PM has changed in the agent's tasks since it was last told, if anything."""
+        if self.role is AgentType.PM:
+            return ""
+        return "\n\n".join(map(str, await self.client.task_catch_up()))
 
     def hold(self, lease: Lease) -> str:
         """Take note of a new lease, and say what the agent must do to keep it."""
@@ -80,6 +91,9 @@ class LocalAgent(Agent):
 
     async def commit_of(self, path: str, line: int) -> Commit | None:
         return await asyncio.to_thread(commit_of, path, line)
+
+    async def local_files(self, request: ReadRequest) -> LocalFiles | None:
+        return await asyncio.to_thread(local_files, request)
 
     def hold(self, lease: Lease) -> str:
         keeping = asyncio.create_task(self._keep(lease))

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 from mimir.core.base import limits
@@ -25,6 +25,7 @@ from mimir.runner.settings import WorkSettings
 from mimir.runner.waiting import best_effort
 
 _STOPPED = "The runner stopped."
+_REVISED = "The task changed meanwhile, so this is done again for the new text. It costs no try."
 _COMMANDS_PER_JOB = 3  # a set-up, the command itself, and time to spare
 
 
@@ -44,13 +45,13 @@ class AgentPool:
         judging = self.stage is not Stage.WORK
         self.breaker = CircuitBreaker(self.settings.quick, self.settings.pause, failing_is_a_verdict=judging)
 
-    async def next_job(self) -> Job | None:
-        """Claim a task, if an agent is free and may take one."""
+    async def next_job(self, task_id: str | None = None) -> Job | None:
+        """Claim the next task, or the one named, if an agent is free and may take one."""
         agent = next((agent for agent in self.agents if agent not in self.jobs), None)
         if agent is None or not self.claims_left or self.breaker.seconds_left:
             return None
         await agent.sign_in(_COMMANDS_PER_JOB * self.settings.timeout)
-        claiming = asyncio.ensure_future(self._claim(agent))
+        claiming = asyncio.ensure_future(self._claim(agent, task_id))
         try:
             lease = await asyncio.shield(claiming)
         except asyncio.CancelledError:  # the claim may be on its way
@@ -99,13 +100,17 @@ class AgentPool:
         except Refused as refusal:
             if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
                 raise
+            with suppress(Refused, ServerError):
+                if question := await job.client.task_question(job.lease.task_id, job.lease.token):
+                    return Outcome.ASKED, question
             return Outcome.STOPPED, "Its lease was ended, or ran out."
         return result.outcome, result.detail
 
     async def _sent(self, job: Job, result: JobResult) -> JobResult:
         """A result that the server cannot take costs this attempt, and no more."""
         try:
-            await result.send()
+            if (await result.send()).revised:
+                return replace(result, detail=_REVISED)
         except (ServerError, Refused) as error:
             if isinstance(error, Refused) and error.code not in (Code.TOO_LARGE, Code.INVALID):
                 raise
@@ -145,7 +150,7 @@ class AgentPool:
         except (ServerError, GitError, CannotWrite, OSError) as error:
             return job.fail(f"The runner failed. {error}", Exit(126, 0, "", str(error)))
 
-    async def _claim(self, agent: Agent) -> Lease | None:
+    async def _claim(self, agent: Agent, task_id: str | None) -> Lease | None:
         """After a failure, other tasks go first: they show whether the command or the task is at fault."""
         ids: list[str | None] = []
         if suspects := self.breaker.suspects:
@@ -153,7 +158,7 @@ class AgentPool:
             ids += sorted((task.id for task in ready.items), key=lambda id: suspects[id])
         elif self.stage is Stage.WORK:
             ids += await agent.client.preferred_tasks(role=self.speciality)
-        for id in [*ids, None]:
+        for id in [task_id] if task_id else [*ids, None]:
             try:
                 return await agent.client.task_claim(
                     id, stage=self.stage, role=self.speciality, lease_seconds=self.settings.lease

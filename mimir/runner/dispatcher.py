@@ -7,15 +7,18 @@ from contextlib import suppress
 
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused, ServerError, Unavailable
+from mimir.core.work.tasks import Task
 from mimir.core.work.workflow import PlanState, Progress
 from mimir.runner.agent_pool import AgentPool
 from mimir.runner.executor import Executor
 from mimir.runner.journal import Journal
+from mimir.runner.notifier import Notifier
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.waiting import best_effort, until
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _IDLE_SECONDS = 15
+_WAITING = "Waiting for answers (`mimir task retry ID --answer TEXT`) and new tasks. Ctrl-C ends the run."
 _MOST_ERRORS = 10  # of the server's in a row, before a run with nothing in hand gives up
 
 
@@ -28,6 +31,9 @@ class Dispatcher:
         journal: Journal,
         observer: Observer,
     ) -> None:
+        self._notifier = Notifier(executor.commands.notify, observer.notice)
+        self._telling: asyncio.Future[None] | None = None
+        self._is_idle = False  # and staying only because it was told to wait
         self._owner = owner
         self._pools = pools
         self._executor = executor
@@ -52,6 +58,8 @@ class Dispatcher:
                 if loop.remove_signal_handler(number):
                     signal.signal(number, signal.SIG_DFL)
             await self._stop()
+        if dispatching.cancelled() and self._is_idle and (summary := self._conclusion(self._progress)):
+            return summary
         if dispatching.cancelled():
             return Summary(stopped="interrupted", progress=self._progress)
         return dispatching.result()
@@ -72,8 +80,13 @@ class Dispatcher:
                 self._observer.notice(f"{error} Trying again.")
                 await asyncio.sleep(min(errors, _IDLE_SECONDS))
                 continue
-            if not busy and (summary := self._conclusion(self._progress)):
+            summary = None if busy else self._conclusion(self._progress)
+            if summary and not (self._executor.settings.wait and all(it.claims_left for it in self._pools)):
+                await asyncio.gather(*filter(None, [self._telling]))
                 return summary
+            if summary and not self._is_idle:
+                self._observer.notice(f"The plan is {summary.stopped}. {_WAITING}")
+            self._is_idle = summary is not None
             pauses = (pool.breaker.seconds_left for pool in self._pools)
             await until(self._wake, min([_IDLE_SECONDS, *filter(None, pauses)]))
 
@@ -87,7 +100,14 @@ class Dispatcher:
                 busy = True
         self._progress = await self._owner.progress()
         self._observer.counted(self._progress)
+        if news := await self._notifier.news(self._owner, self._progress):
+            self._telling = asyncio.ensure_future(self._tell(news, self._telling))
+            self._start(self._telling)
         return busy
+
+    async def _tell(self, news: list[Task], earlier: asyncio.Future[None] | None) -> None:
+        await asyncio.gather(*filter(None, [earlier]))
+        await self._notifier.tell(news, self._owner.settings.project or "")
 
     def _conclusion(self, progress: Progress) -> Summary | None:
         if progress.state is not PlanState.WORKING and not progress.awaiting_approval:

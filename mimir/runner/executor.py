@@ -17,7 +17,8 @@ from mimir.runner.jobs import Job, JobResult, NeedsUser
 from mimir.runner.settings import WorkSettings
 
 WORK = """Do the task above, mending any feedback first. What you print is handed to the reviewer, and to the \
-tasks that depend on this one: end by saying briefly what you did."""
+tasks that depend on this one: end by saying briefly what you did. Give each choice that later tasks must follow \
+a line of its own, which starts with "Decision:"."""
 REVIEW = """Review the work above against its requirements and criteria, and change nothing. End your answer with \
 one JSON object that has the keys passed (true or false), score (0 to 100), feedback (text), issues and \
 requiredFixes (lists of text)."""
@@ -34,6 +35,7 @@ class Commands:
     reviewer: Command | None = None
     setup: Command | None = None
     check: Command | None = None
+    notify: Command | None = None
     reviewing: bool = False
 
 

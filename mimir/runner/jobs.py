@@ -1,19 +1,24 @@
 """One agent's lease on one task: keeping it alive, running commands under it, and ending it."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, NoReturn
 
 from mimir.client.work.lease_renewal import keep_renewing
+from mimir.core.base import limits
 from mimir.core.base.errors import MimirError
+from mimir.core.base.record import distinct
 from mimir.core.work.tasks import ErrorContext, Stage
 from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner.agents import process
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.settings import WorkSettings
+
+_DECISION = re.compile(r"^[ \t*>-]{0,8}Decision:\**[ \t]*(\S.*)", re.MULTILINE)
 
 
 class NeedsUser(MimirError):
@@ -56,9 +61,11 @@ class Job:
         return await process.run(command, text, environment | variables, self.log, self._settings.timeout)
 
     def submit(self, output: str, change: Change | None = None, summary: str = "") -> JobResult:
-        return JobResult(
-            Outcome.SUBMITTED, summary, partial(self.client.task_submit, *self._held, output, change)
-        )
+        decisions = distinct([it[: limits.TITLE_CHARACTERS] for it in _DECISION.findall(output)])[
+            : limits.DECISIONS
+        ]
+        send = partial(self.client.task_submit, *self._held, output, change, decisions=decisions)
+        return JobResult(Outcome.SUBMITTED, summary, send)
 
     def judge(self, verdict: Verdict, failure: Exit | None = None) -> JobResult:
         if self.lease.stage is Stage.MERGE and not verdict.passed:  # the review of what a moved target gives
@@ -70,9 +77,8 @@ class Job:
         return JobResult(Outcome.REJECTED, said, send, failure)
 
     def merged(self, commit: str) -> JobResult:
-        return JobResult(
-            Outcome.MERGED, commit[:10], partial(self.client.task_merge, *self._held, commit=commit)
-        )
+        outcome = Outcome.REVERTED if self.lease.stage is Stage.REVERT else Outcome.MERGED
+        return JobResult(outcome, commit[:10], partial(self.client.task_merge, *self._held, commit=commit))
 
     def bounce(self, feedback: ErrorContext, failure: Exit | None = None) -> JobResult:
         send = partial(self.client.task_merge, *self._held, failure=feedback)

@@ -29,6 +29,10 @@ class WorkSettings(Section):
     require_verdict: bool = Field(True, description="Whether only a JSON verdict can decide a review.")
     quick: float = Field(20, ge=0, description="A command that fails within these seconds failed at once.")
     pause: float = Field(10, gt=0, description="The seconds of the first pause. Each is twice the last.")
+    wait: bool | None = Field(
+        None, description="Whether to stay for answers and new tasks; else in a terminal."
+    )
+    notify: CommandLine | None = Field(None, description="The command that is told when a task needs the PM.")
     merge: bool | None = Field(None, description="Whether to work in worktrees and merge; else yes, in git.")
     branch: str = Field("mimir/work", min_length=1, description="The branch to merge into.")
     setup: CommandLine | None = Field(None, description="The command that prepares each new worktree.")

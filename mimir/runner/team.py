@@ -1,8 +1,9 @@
 """Puts a run together from the settings, the key and the repository."""
 
+import asyncio
 import math
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -51,6 +52,25 @@ class Team:
     max_tasks: int | None = None
 
     async def run(self, connection: Settings, observer: Observer) -> Summary:
+        async with self._assembled(connection, observer) as (owner, pools, executor, journal):
+            pools[0].claims_left = self.max_tasks or math.inf
+            return await Dispatcher(owner, pools, executor, journal, observer).run()
+
+    async def revert(self, task_id: str, connection: Settings, observer: Observer) -> None:
+        """Carry out one revert that the PM has asked for, or wait for the run that has taken it."""
+        async with self._assembled(connection, observer, reverting=True) as (owner, (pool,), _, _):
+            try:
+                if job := await pool.next_job(task_id):
+                    await pool.run_job(job)
+                while (await owner.task(task_id)).holder and not job:
+                    await asyncio.sleep(0.5)
+            finally:
+                await pool.agents[0].sign_out()
+
+    @asynccontextmanager
+    async def _assembled(
+        self, connection: Settings, observer: Observer, *, reverting: bool = False
+    ) -> AsyncIterator[tuple[AsyncClient, list[AgentPool], Executor, Journal]]:
         async with AsyncClient(settings=connection) as client:  # it gives up soon, in case of a wrong address
             given, project = await client.me(), await client.project()
             if self.commands.check and given.role in PLANNERS:  # for briefings to pass on
@@ -74,10 +94,9 @@ class Team:
                         observer,
                         self.speciality,
                     )
-                    for assignment in self._assignments(executor, project.review)
+                    for assignment in self._assignments(executor, project.review, reverting)
                 ]
-                pools[0].claims_left = self.max_tasks or math.inf
-                return await Dispatcher(owner, pools, executor, journal, observer).run()
+                yield owner, pools, executor, journal
         except OSError as error:
             raise MimirError(f"Cannot use {error.filename or paths.root}: {error.strerror}.") from None
 
@@ -98,7 +117,7 @@ class Team:
         )
         return WorktreeExecutor(settings, self.commands, index, warn, project.review, worktrees, branches)
 
-    def _assignments(self, executor: Executor, reviewed: bool) -> Iterator[_Assignment]:
+    def _assignments(self, executor: Executor, reviewed: bool, reverting: bool) -> Iterator[_Assignment]:
         """Merging falls to the run that reviews, which has the check command, unless nobody reviews."""
         worker, reviewing, jobs = self.commands.worker, self.commands.reviewing, self.settings.jobs
         if worker:
@@ -107,8 +126,10 @@ class Team:
         if reviewing:
             names = [f"qc-{number + 1}" for number in range((worker and self.settings.reviewers) or jobs)]
             yield _Assignment(Stage.REVIEW, Role.QC, names, executor.review)
-        if isinstance(executor, WorktreeExecutor) and (reviewing or not reviewed):
-            yield _Assignment(Stage.MERGE, Role.QC, ["merger"], executor.merge)
+        if isinstance(executor, WorktreeExecutor) and (reviewing or not reviewed or reverting):
+            if not reverting:
+                yield _Assignment(Stage.MERGE, Role.QC, ["merger"], executor.merge)
+            yield _Assignment(Stage.REVERT, Role.QC, ["reverter"], executor.revert)
 
     def _agents(self, assignment: _Assignment, owner: AsyncClient, given: Key) -> list[Agent]:
         if given.role in PLANNERS:

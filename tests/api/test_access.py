@@ -80,6 +80,7 @@ def fill(connect, project):
     checker.task_merge("merged", checker.task_claim("merged", stage="merge").token, commit="merged")
     checker.task_ask("asked", checker.task_claim("asked").token, "beside hiddenquestion")
     admin.task_retry("asked", "beside hiddenanswer")
+    admin.task_update("reviewed", TaskPatch(verification_criteria="beside hiddencriteria, reworded"))
     admin.task_cancel("open", "hiddenremark")
     admin.task_retry("open")
     admin.task_update("open", TaskPatch(dependencies=["reviewed", "waiting"]))

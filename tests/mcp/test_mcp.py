@@ -16,7 +16,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
-from mimir import Indexer, NewNote
+from mimir import Indexer, NewNote, TaskPatch
 from mimir.core.base.record import compact
 from mimir.core.text.tokens import count_tokens
 from mimir.mcp.prompts import PROMPTS
@@ -284,3 +284,14 @@ def test_a_briefing_shows_the_chosen_code_as_it_is_now(stdio, admin, add, tmp_pa
         )
         source.write_text("RATE = 21.5\n")
         assert "### tax.py\n```\nRATE = 21.5\n```" in pm.brief(task_id="a", role="worker")
+
+
+def test_a_worker_is_told_at_its_next_call_that_its_task_has_changed(stdio, add, pm):
+    add("a", requirements="Old.")
+    with stdio() as worker:
+        lease = re.search(r"Your lease: (\S+)", worker.claim())[1]
+        pm.task_update("a", TaskPatch(requirements="New."))
+        assert "Was: Old.\nNow: New." in worker.tasks()
+        pm.task_update("a", TaskPatch(requirements="Newer."))
+        assert "Now: Newer.\n```\n\nNothing was handed in" in worker.submit(lease=lease, output="Done")
+        assert worker.submit(lease=lease, output="Done") == "Task a is now in_review."

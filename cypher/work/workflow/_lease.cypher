@@ -3,7 +3,7 @@ SET t.lastAttempt = t.lastAttempt + 1, t.queue = null, t.version = t.version + 1
     t.status = CASE $stage WHEN 'work' THEN 'in_progress' ELSE t.status END
 CREATE (t)<-[:OF]-(a:MimirAttempt {
   project: $project, taskId: t.id, id: t.lastAttempt, stage: $stage, attemptNumber: t.attemptNumber,
-  agent: $actor, outcome: 'running', startedAt: $now,
+  revision: t.textRevision, agent: $actor, key: $key, outcome: 'running', startedAt: $now,
   token: $token, agentToken: $agentToken,
   leaseSeconds: $seconds, expiresAt: $now + duration({seconds: $seconds})
 })

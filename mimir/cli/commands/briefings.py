@@ -67,13 +67,17 @@ def read(
 ) -> None:
     """Print a file, a note, a symbol or its callers, or one of a task's texts, at any level of detail.
 
+    In a worktree of the project's repository, code is read from that worktree's files.
+
     Example: `mimir read shop/cart.py --symbol Cart.total`
     """
     asked = given(path=path, note=note, task=task, symbol=symbol, column=column, budget=budget)
     request = ReadRequest.parse(
         asked | {"part": part, "callers": callers, "level": level} | line_range(lines)
     )
-    print_packed(session.client().read(request), as_json)
+    from mimir.client.code.local_files import local_files
+
+    print_packed(session.client().read(request, local_files(request)), as_json)
 
 
 def print_packed(packed: Packed, as_json: bool) -> None:

@@ -28,9 +28,13 @@ _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$")
 _NOTEBOOK_BYTES = 64 * limits.MB  # nearly all of a large one is outputs, which are not indexed
 
 
+def is_good_name(path: str) -> bool:
+    return not _BAD_NAME.search(path) and len(path) <= limits.PATH_CHARACTERS
+
+
 def inspect(folder: Path, path: str, max_bytes: int) -> os.stat_result | SkipReason | None:
     """The status of a file that may be read, a reason not to, or None if it is no file."""
-    if _BAD_NAME.search(path) or len(path) > limits.PATH_CHARACTERS:
+    if not is_good_name(path):
         return SkipReason.BAD_NAME
     try:
         status = os.lstat(f"{folder}/{path}")

@@ -17,8 +17,8 @@ class PMOperations:
         return Call("taskAccept", Task, id=id)
 
     @operation
-    def task_retry(self, id: str, answer: str = "", *, tries: int = 1) -> Call[Task]:
-        return Call("taskRetry", Task, id=id, answer=answer, tries=tries)
+    def task_retry(self, id: str, answer: str = "", *, tries: int = 1, only_here: bool = False) -> Call[Task]:
+        return Call("taskRetry", Task, id=id, answer=answer, tries=tries, only_here=only_here)
 
     @operation
     def task_split(self, id: str, subtasks: Sequence[NewTask]) -> Call[list[Task]]:

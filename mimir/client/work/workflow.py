@@ -1,5 +1,7 @@
 """Claims, results, the PM's decisions, and watching the work."""
 
+from collections.abc import Sequence
+
 from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
 from mimir.core.work.events import Feed
@@ -43,6 +45,10 @@ class WorkflowOperations:
         return Call("taskSubmission", Attempt | None, id=id)
 
     @operation
+    def task_question(self, id: str, token: str) -> Call[str | None]:
+        return Call("taskQuestion", str | None, id=id, token=token)
+
+    @operation
     def progress(self) -> Call[Progress]:
         return Call("progress", Progress)
 
@@ -69,8 +75,18 @@ class WorkflowOperations:
         return Call("taskHeartbeat", Lease, id=id, token=token)
 
     @operation
-    def task_submit(self, id: str, token: str, output: str, change: Change | None = None) -> Call[Standing]:
-        return Call("taskSubmit", Standing, id=id, token=token, output=output, change=change)
+    def task_submit(
+        self, id: str, token: str, output: str, change: Change | None = None, *, decisions: Sequence[str] = ()
+    ) -> Call[Standing]:
+        return Call(
+            "taskSubmit",
+            Standing,
+            id=id,
+            token=token,
+            output=output,
+            change=change,
+            decisions=list(decisions),
+        )
 
     @operation
     def task_review(self, id: str, token: str, verdict: Verdict) -> Call[Standing]:

@@ -7,6 +7,7 @@ from functools import partial
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base.record import compact
+from mimir.core.briefings import surroundings
 from mimir.core.briefings.briefing import Briefing, BriefingOptions
 from mimir.core.briefings.change import change_items
 from mimir.core.briefings.cutting import cuttable, prose
@@ -22,6 +23,7 @@ from mimir.core.text.packing import Item, Rendering, Section, Span, pack
 from mimir.core.text.redaction import redact
 from mimir.core.text.tokens import count_tokens
 from mimir.core.work.notes import NewNote
+from mimir.core.work.workflow import Outcome
 
 _SHOWN_APART = {
     *("task_id", "title", "requirements", "description", "files", "dependencies", "status", "priority"),
@@ -29,6 +31,7 @@ _SHOWN_APART = {
     *("original_requirements", "verification_criteria", "worker_output"),
 }
 _SIGNATURES_A_FILE = 20
+_HOW_TO_ASK = "To ask the PM: `mimir task ask {id} QUESTION`, or MCP `release` with ask_pm. Then stop."
 
 
 def assemble(material: Material, budget: Budget, options: BriefingOptions) -> Briefing:
@@ -51,7 +54,7 @@ class _Writer:
         self.context = material.context
         self.budget = budget
         self.options = options
-        is_behind = material.change and not material.change.is_empty and not material.is_merged
+        is_behind = material.change and not material.change.is_empty and material.fate is Outcome.SUBMITTED
         whose = "your last" if material.agent_type is AgentType.WORKER else "the"
         self.age = f", as it was before {whose} change" if is_behind else ""
         filled = f"## Related code{self.age}\nFound by search. {GAP_LEGEND}"
@@ -62,7 +65,9 @@ class _Writer:
         ranked = bool(self.material.suggestions)  # the PM did not choose these two, so they leave it room
         return [
             Section("task"),
+            surroundings.PARENTS,
             Section("rules", "## Rules", separator="\n"),
+            surroundings.DECIDED,
             Section("notes", "## Notes"),
             Section("upstream", "## Finished work that it builds on", self._part(0.3) if ranked else None),
             replace(selections.CHOSEN, heading=selections.CHOSEN.heading.replace("\n", f"{self.age}\n", 1)),
@@ -76,6 +81,7 @@ class _Writer:
             Section("plan"),
             Section("memories", "## Memories", self._part(0.15), separator="\n"),
             Section("attempt"),
+            surroundings.REVISED,
         ]
 
     def items(self) -> Iterator[Item]:
@@ -96,6 +102,14 @@ class _Writer:
             yield Item("rules", name, [Rendering(text)], required=True)
         if tests := _tests_text(material):
             yield Item("map", "tests", [Rendering(tests)], position=1)
+        if material.agent_type is AgentType.WORKER:
+            yield Item(
+                "map",
+                "how to ask",
+                [Rendering(_HOW_TO_ASK.format(id=shlex.quote(context.task_id)))],
+                position=2,
+            )
+        yield from surroundings.difference_items(material, self.budget)
         yield from self._attempt()
         yield from self._text("task", "description", "Description", context.description, 0.5, position=1)
         if isinstance(context, QCContext) and context.original_requirements != context.requirements:
@@ -103,6 +117,8 @@ class _Writer:
             yield from self._text("task", "original_requirements", heading, first, 0.15, position=3)
         if facts := _facts(context):
             yield Item("task", "links", [Rendering(facts)], position=5)
+        yield from surroundings.parent_items(material, self.budget)
+        yield from surroundings.decided_items(material, self.budget)
         yield from map(self._upstream, material.upstream)
         yield from map(self._note, material.notes)
         yield from prompt.items("memories", [it for it in material.memories if it not in material.standing])
@@ -120,7 +136,7 @@ class _Writer:
     def _attempt(self) -> Iterator[Item]:
         context = self.context
         if self.material.agent_type is AgentType.PM or (context.attempt_number or 1) > 1:
-            yield Item("attempt", "status", [Rendering(_status(context, self.material.agent_type))])
+            yield Item("attempt", "status", [Rendering(_status(self.material))])
         yield from self._text("attempt", "question", "Question for the PM", self.material.question, 0.2)
         yield from self._text(
             "attempt", "feedback", "Feedback on the last attempt", feedback_text(self.material.feedback), 0.25
@@ -133,6 +149,9 @@ class _Writer:
             yield from self._text(
                 "attempt", "output", "The worker's output", redact(context.worker_output), 0.2, fenced=True
             )
+        if decisions := "\n".join(f"- {one_line(it, len(it))}" for it in self.material.decisions):
+            ladder = cuttable("## The worker's decisions", decisions, self.budget.tokenizer)
+            yield Item("attempt", "decisions", ladder, share=self._part(0.1))
         yield from change_items(self.material, self.budget)
 
     def _required(self, name: str, heading: str, text: str, position: int) -> Item:
@@ -258,9 +277,10 @@ def _facts(context: WorkerContext) -> str:
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 
-def _status(context: WorkerContext, agent_type: AgentType) -> str:
+def _status(material: Material) -> str:
+    context, agent_type = material.context, material.agent_type
     number = context.attempt_number or 1
-    tries = f"## Attempt {number} of {max(number, (context.max_retries or 0) + 1)}"
+    tries = f"## Attempt {number} of {max(number, material.free_tries + (context.max_retries or 0) + 1)}"
     return (
         f"{tries}\nStatus: {context.status}. Priority: {context.priority}."
         if agent_type is AgentType.PM

@@ -10,8 +10,13 @@ from mimir.core.code.impact import impact_text
 from mimir.core.text.llm_models import Budget
 from mimir.core.text.packing import Item, Rendering
 from mimir.core.work.diffs import FileDiff, redact_diff, split_diff
+from mimir.core.work.workflow import Outcome
 
 _IMPACT_TOKENS = 600
+_FATES: dict[Outcome | None, str] = {
+    Outcome.MERGED: ", which is merged",
+    Outcome.REVERTED: ", which was reverted",
+}
 
 
 def change_items(material: Material, budget: Budget) -> Iterator[Item]:
@@ -20,8 +25,9 @@ def change_items(material: Material, budget: Budget) -> Iterator[Item]:
         return
     files, task = split_diff(redact_diff(change.diff)), shlex.quote(material.context.task_id)
     is_own = material.agent_type is AgentType.WORKER
-    listed = "".join(_line(file, () if is_own else material.context.files) for file in files if file.path)
-    heading = "Your last change" if is_own else "The change"
+    lines = (_line(file, () if is_own else material.context.files) for file in files if file.path)
+    listed = "".join(dict.fromkeys(lines))  # several subtasks may have changed one file
+    heading = ("Your last change" if is_own else "The change") + _FATES.get(material.fate, "")
     summary = f"## {heading}\nCommits {change.base}..{change.head}{listed if files else ' change no file.'}"
     ask, required = f"mimir read --task {task} --part diff", material.agent_type is AgentType.QC
     yield Item("attempt", "changed files", [Rendering(summary)], required=required, ask=ask, position=1)

@@ -15,8 +15,9 @@ from mimir.core.memory.records import NewMemory
 from mimir.core.text.redaction import redact
 from mimir.core.work.diffs import redact_diff
 from mimir.core.work.notes import NewNote
-from mimir.core.work.tasks import Answer, ErrorContext
-from mimir.core.work.workflow import Change
+from mimir.core.work.revisions import Difference
+from mimir.core.work.tasks import Answer, ErrorContext, Task
+from mimir.core.work.workflow import Change, Outcome
 
 
 class Finished(NamedTuple):
@@ -38,12 +39,18 @@ class Material:
     context: WorkerContext
     criteria: str = ""
     question: str = ""
+    parents: Sequence[Task] = ()  # the nearest first
+    siblings: Sequence[str] = ()  # a line for each
     answers: Sequence[Answer] = ()
+    decided: Mapping[str, Sequence[str]] = field(default_factory=dict)  # answers and decisions, by their task
+    decisions: Sequence[str] = ()  # those of the submission, for its reviewer
+    differences: Sequence[Difference] = ()  # in its text, since it was last worked on
+    free_tries: int = 0
     rules: Sequence[NewNote] = ()
     standing: Sequence[NewMemory] = ()
     feedback: ErrorContext | None = None  # without the answers
     change: Change | None = None
-    is_merged: bool = False  # whether the index can be expected to hold that change
+    fate: Outcome | None = None  # of that change. The index can be expected to hold one that is merged.
     impact: Impact | None = None  # of that change
     checkpoint: NoteText | None = None  # by the id of its conversation
     memories: Sequence[NewMemory] = ()

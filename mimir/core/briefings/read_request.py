@@ -7,9 +7,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
-from mimir.core.base.record import Choice, FilePath, Id, Record, Title
+from mimir.core.base.record import Choice, FilePath, Id, Record, Text, Title
 from mimir.core.briefings.briefing import DEFAULT_BUDGET
+from mimir.core.code.index import Upload
 from mimir.core.code.outline import Lines
 from mimir.core.compositions.composition import LineNumber
 from mimir.core.compositions.views import GAP_MARK, NOT_PARSED, Document, Level
@@ -68,6 +70,18 @@ class ReadRequest(Record):
         words += ["--column", str(column)] if column > 1 else []
         words += ["--level", self.level] if self.level is not Level.FULL else []
         return shlex.join(["mimir", "read", *filter(None, words)])
+
+
+class LocalFiles(Record):
+    """Files as they are in the caller's own worktree, to be read in place of the index's. Nothing is stored."""
+
+    repository: Text = Field(description="The worktree's main checkout, which must hold the project's root.")
+    files: list[Upload] = Field(
+        [], max_length=limits.PAGE_SIZE, description="By their paths from the worktree's top."
+    )
+    changed: list[FilePath] = Field(
+        [], max_length=limits.PAGE_SIZE, description="Others, whose indexed text no longer holds."
+    )
 
 
 def line_range(text: str | None) -> dict[str, int]:

@@ -84,7 +84,16 @@ VIEWS: dict[AgentType, type[WorkerContext]] = {
 
 # Every role also sees these on a task, outside its context. A field that is named nowhere here is the PM's alone.
 TASK_STATE = {
-    *("id", "stage", "tries_spent", "reviews_lapsed", "answers"),
+    *(
+        "id",
+        "stage",
+        "tries_spent",
+        "free_tries",
+        "reviews_lapsed",
+        "answers",
+        "accepted_decisions",
+        "text_revision",
+    ),
     *("share_criteria", "allow_empty", "position", "version", "created_at", "updated_at"),
 }
 

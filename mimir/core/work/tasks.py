@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mimir.core.base.record import Choice, Count, FilePath, FilePaths, Id, Ids, Metadata, Record, Text, Title
+from mimir.core.work.revisions import Amendment
 
 
 class Status(Choice):
@@ -32,6 +33,7 @@ class Stage(Choice):
     REVIEW = "review"
     APPROVAL = "approval"
     MERGE = "merge"
+    REVERT = "revert"
 
 
 class Priority(Choice):
@@ -59,6 +61,7 @@ class Answer(Record):
 
     question: Text = Field("", description="Empty if nobody had asked.")
     answer: Text
+    only_here: bool = Field(False, description="Else it also reaches the task's subtasks and dependents.")
 
     def __str__(self) -> str:
         asked = f"The PM was asked: {self.question}\n" if self.question else ""
@@ -122,13 +125,24 @@ class TaskRecord(NewTask):
     remarks: list[Text] = Field(
         [], description="For the PM: why it was stopped or cancelled, and where work of its agents is kept."
     )
+    accepted_decisions: list[Text] = Field(
+        [], description="What its workers decided. They reach its dependents."
+    )
+    text_revision: Count = Field(1, description="Counts the changes to its text and rules since work began.")
+    amendments: list[Amendment] = Field(
+        [], description="The latest of those, which no work has followed yet."
+    )
     stage: Stage | None = Field(None, description="What its submission waits for.")
     tries_spent: Count = 0
+    free_tries: Count = Field(0, description="Earlier tries that no longer count, as before it was reopened.")
     reviews_lapsed: Count = 0
     position: Count = Field(0, description="Its place in the order of creation.")
     version: Count = 0
     created_at: datetime | None = None
     updated_at: datetime | None = None
+
+    def amendments_since(self, revision: int) -> list[Amendment]:
+        return self.amendments[max(len(self.amendments) - (self.text_revision - revision), 0) :]
 
 
 class Task(TaskRecord):

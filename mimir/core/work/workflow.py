@@ -8,7 +8,8 @@ from pydantic import Field
 from mimir.core.access.keys import digest
 from mimir.core.access.projects import ProjectSettings
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Record, Text, Title
+from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Record, Text, Title, distinct
+from mimir.core.work.revisions import net
 from mimir.core.work.tasks import SETTLED, ErrorContext, Priority, Stage, Status, Task
 
 LEASE_SECONDS = 300
@@ -23,6 +24,7 @@ class Outcome(Choice):
     PASSED = "passed"
     REJECTED = "rejected"
     MERGED = "merged"
+    REVERTED = "reverted"
     RELEASED = "released"
     FAILED = "failed"
     ASKED = "asked"
@@ -79,28 +81,47 @@ class Standing(Record):
     task_id: str
     status: Status
     stage: Stage | None
+    revised: bool = Field(
+        False, description="The task changed under the lease, so that stage is done again. No try is spent."
+    )
 
     @classmethod
-    def of(cls, task: Task) -> Self:
-        return cls(task_id=task.id, status=task.status, stage=task.stage)
+    def of(cls, task: Task, *, revised: bool = False) -> Self:
+        return cls(task_id=task.id, status=task.status, stage=task.stage, revised=revised)
+
+    def __str__(self) -> str:
+        why = " Its text changed meanwhile, so it is offered again with what changed. That costs no try."
+        return f"{self.status}.{why if self.revised else ''}"
 
 
 class Attempt(Record):
-    """One lease on a task: to do it, to review it or to merge it."""
+    """One lease on a task: to do it, or to review, merge or revert it."""
 
     id: Count = Field(description="Counts up within the task.")
     task_id: Id
     stage: Stage
     attempt_number: Count = Field(description="The try that it belongs to.")
+    revision: Count = Field(1, description="The task's `textRevision` that its agent was given.")
     agent: Id
     outcome: Outcome
     started_at: datetime
     ended_at: datetime | None = None
     output: Text = ""
+    decisions: list[Text] = []
     change: Change | None = None
     verdict: Verdict | None = None
     reason: Text = Field("", description="Why it was given back or stopped, or the question that it asked.")
-    commit: Id | None = Field(None, description="The commit that a merge made.")
+    commit: Id | None = Field(None, description="The commit that a merge or a revert made.")
+
+
+class Merge(Record):
+    """A change that was merged for a task, and has not been reverted."""
+
+    task_id: str
+    commit: str
+    base: str
+    head: str
+    is_awaited: bool = Field(description="Whether a task that has not started builds on it.")
 
 
 class Lease(Record):
@@ -175,18 +196,60 @@ def moved(task: Task, status: Status, stage: Stage | None = None, **fields: obje
     return task.model_copy(update={"status": status, "stage": stage, "question": "", **fields})
 
 
-def submitted(task: Task, output: str, has_change: bool, project: ProjectSettings) -> Task:
-    task = task.model_copy(update={"worker_output": output, "reviews_lapsed": 0})
-    return (
-        moved(task, Status.IN_REVIEW, Stage.REVIEW) if project.review else passed(task, has_change, project)
+def is_behind(task: Task, attempt: Attempt) -> bool:
+    """Whether a text that the attempt's agent may read has changed since it was given the task."""
+    return bool(net(task.amendments_since(attempt.revision), for_worker=attempt.stage is Stage.WORK))
+
+
+def submitted(task: Task, work: Attempt, project: ProjectSettings) -> Task:
+    """Work that was done to an older text is kept, and goes back to be brought up to date."""
+    unseen = task.amendments_since(work.revision)
+    after = task.model_copy(update={"worker_output": work.output, "reviews_lapsed": 0, "amendments": unseen})
+    if is_behind(task, work):
+        return sent_back(after)
+    return moved(after, Status.IN_REVIEW, Stage.REVIEW) if project.review else passed(after, work, project)
+
+
+def reviewed(task: Task, review: Attempt, work: Attempt | None, project: ProjectSettings) -> Task:
+    """A pass counts only for the text that it saw."""
+    assert review.verdict
+    if not review.verdict.passed:
+        return rejected(task, review.verdict.as_feedback(), was_fair=not is_behind(task, review))
+    return given_back(task, Stage.REVIEW) if is_behind(task, review) else passed(task, work, project)
+
+
+def passed(task: Task, work: Attempt | None, project: ProjectSettings) -> Task:
+    if not (work and work.change):
+        return finished(task, work)
+    stage = Stage.APPROVAL if project.approve_merges else Stage.MERGE
+    return moved(task, Status.IN_REVIEW, stage, reviews_lapsed=0)
+
+
+def finished(task: Task, work: Attempt | None) -> Task:
+    decisions = distinct([*task.accepted_decisions, *(work.decisions if work else ())])
+    return moved(task, Status.DONE, error_context=None, amendments=[], accepted_decisions=decisions)
+
+
+def rejected(task: Task, feedback: ErrorContext, *, was_fair: bool = True) -> Task:
+    """It costs no try if the worker or the reviewer had an older text."""
+    if was_fair and not net(task.amendments, for_worker=True):
+        return try_spent(task, feedback)
+    return sent_back(task, error_context=with_answers(feedback, task))
+
+
+def sent_back(task: Task, **fields: object) -> Task:
+    return moved(task, Status.PENDING, None, free_tries=task.free_tries + 1, **fields)
+
+
+def started_afresh(task: Task, **fields: object) -> Task:
+    """With all its tries in hand. Their numbers go on from the last."""
+    return task.model_copy(
+        update={"tries_spent": 0, "free_tries": task.free_tries + task.tries_spent + 1, **fields}
     )
 
 
-def passed(task: Task, has_change: bool, project: ProjectSettings) -> Task:
-    if not has_change:
-        return moved(task, Status.DONE, error_context=None)
-    stage = Stage.APPROVAL if project.approve_merges else Stage.MERGE
-    return moved(task, Status.IN_REVIEW, stage, reviews_lapsed=0)
+def reverted(task: Task) -> Task:
+    return started_afresh(moved(task, Status.PENDING), worker_output="", accepted_decisions=[])
 
 
 def try_spent(task: Task, feedback: ErrorContext | None) -> Task:
@@ -250,6 +313,14 @@ def revised(before: Task, after: Task) -> Task:
         update["max_retries"] = max(after.max_retries, after.tries_spent)  # open work has a try left
     if after.status is Status.DONE and before.status is not Status.DONE:
         update["error_context"] = None
+        if before.stage is not Stage.REVERT:
+            update["amendments"] = []
         if before.stage is None and after.worker_output == before.worker_output:
             update["worker_output"] = ""  # it was rejected, and must not reach dependents as accepted
-    return after.model_copy(update=update)
+    after = after.model_copy(update=update)
+    is_same_try = (after.tries_spent, after.free_tries) == (before.tries_spent, before.free_tries)
+    if after.status is Status.DONE or after.stage or not is_same_try:
+        return after
+    if before.status is Status.DONE:
+        return started_afresh(after)
+    return after.model_copy(update={"free_tries": after.free_tries + 1}) if before.stage else after

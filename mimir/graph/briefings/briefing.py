@@ -14,9 +14,9 @@ from mimir.core.compositions.composition import Owner, Selection
 from mimir.core.contexts.scopes import NoteText
 from mimir.core.work.diffs import FileDiff, split_diff
 from mimir.core.work.tasks import Status, Task
-from mimir.core.work.workflow import without_answers
+from mimir.core.work.workflow import Outcome, without_answers
 from mimir.graph import contexts
-from mimir.graph.briefings import lessons, suggestions
+from mimir.graph.briefings import lessons, suggestions, surroundings
 from mimir.graph.code import impact, index
 from mimir.graph.compositions import compositions
 from mimir.graph.db.transaction import Graph
@@ -41,13 +41,14 @@ async def get(graph: Graph, task_id: str, agent_type: AgentType | None, options:
         feedback=without_answers(task),
         standing=await lessons.standing(graph, view),
         change=None if view is AgentType.WORKER and task.status is Status.DONE else change,
-        is_merged=task.status is Status.DONE,
+        fate=await progress.fate(graph, task_id) if change else None,
         checkpoint=await lessons.checkpoint(graph, task_id, view),
         notes=[NoteText(**row) for row in await graph.values("briefings/notes", id=task_id, view=view)],
         upstream=await _upstream(graph, task_id, whitelist),
         test_command=whitelist.test_command or "",
         chosen=[each.selection for each in await compositions.chosen(graph, Owner(id=task_id))],
     )
+    await surroundings.add(graph, task, material)
     diffs = split_diff(material.change.diff) if material.change else []
     changed = {inner: part for part in diffs if part.path for inner in below_root(part.path, whitelist)}
     if not options.is_lean:
@@ -55,7 +56,7 @@ async def get(graph: Graph, task_id: str, agent_type: AgentType | None, options:
     elif view is AgentType.QC:
         await _for_review(graph, task, material)
     else:
-        await _shortlist(graph, task, material, changed)
+        await _shortlist(graph, task, material, changed if material.fate is Outcome.SUBMITTED else {})
     if material.change and view is not AgentType.WORKER:
         material.impact = await impact.walk(
             graph, await impact.of_diff(graph, material.change.diff), _IMPACT_DEPTH

@@ -20,7 +20,7 @@ from mimir.graph.db.nodes.tasks import MimirFile, MimirNote, MimirSubgraph, Mimi
 from mimir.graph.db.projections import LINKS, SIZED
 
 _FIELDS = frozenset(TaskRecord.model_fields)
-_PLAIN = _FIELDS - LINKS - {"id", "metadata", "error_context", "answers"}
+_PLAIN = _FIELDS - LINKS - {"id", "metadata", "error_context", "answers", "amendments"}
 _SIZED = set(SIZED) - {"metadata"}
 _WRITTEN = {
     "title",
@@ -59,15 +59,16 @@ def of_task(project: str, task: TaskRecord, before: TaskRecord | None) -> Row:
     values["metadata_size"] = _size(task.metadata)  # 1, 1.0 and true are equal in Python, but not in size
     if "answers" in changed:
         values["answers"] = compact([answer.dump() for answer in task.answers]) if task.answers else None
+    if "amendments" in changed:
+        values["amendments"] = [compact(it.dump()) for it in task.amendments] or None
     if task.error_context != earlier.get("error_context"):
         values |= dict(task.error_context or ErrorContext())
         values["error_context_size"] = _size(task.error_context and without_empty(task.error_context))
     if changed & _WRITTEN:
         values |= _of_text(project, task, size_of)
     exhausted = task.tries_spent > task.max_retries
-    return MimirTask.stored(
-        uid=task.id, rank=rank(task), attempt_number=task.tries_spent + (not exhausted), **values
-    )
+    number = task.free_tries + task.tries_spent + (not exhausted)
+    return MimirTask.stored(uid=task.id, rank=rank(task), attempt_number=number, **values)
 
 
 def _of_text(project: str, task: TaskRecord, size_of: Callable[[str], Size | None]) -> Row:

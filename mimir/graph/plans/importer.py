@@ -27,7 +27,7 @@ from mimir.graph.db.statements import statement
 from mimir.graph.db.transaction import Transaction
 from mimir.graph.history import attempts as history
 from mimir.graph.plans.sections import SECTIONS
-from mimir.graph.work import files, leases, notes, subgraphs, task_writer, tasks
+from mimir.graph.work import files, leases, notes, revisions, subgraphs, task_writer, tasks
 from mimir.graph.work.task_writer import Edit
 
 R = TypeVar("R", Note, Subgraph, TaskRecord)
@@ -93,9 +93,13 @@ async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportRep
 async def _import_notes(tx: Transaction, planned: Sequence[Note]) -> list[Note]:
     difference = await _compare(tx, "note", planned, NewNote)
     stored = await notes.find(tx, list(difference.changes))
-    changed = (note for note in stored if note.patched(difference.changes[note.id]) != note)
-    saved = _placed(tx, difference.new) + [it.revised(difference.changes[it.id], tx.now) for it in changed]
+    changed = {note.id: note for note in stored if note.patched(difference.changes[note.id]) != note}
+    saved = _placed(tx, difference.new) + [
+        it.revised(difference.changes[it.id], tx.now) for it in changed.values()
+    ]
     await notes.save(tx, saved)
+    for note in saved:
+        await notes.revise_bound(tx, changed.get(note.id), note)
     await _remember(tx, "note", difference)
     return saved
 
@@ -131,6 +135,7 @@ async def _import_tasks(
             links | {after.id: Links(after.parent, after.dependencies) for _, after in edits}
         )
     await task_writer.save(tx, edits, checked=True)
+    await tasks.withdraw_passes(tx, await revisions.of_tasks(tx, edits))
     await _remember(tx, "task", difference)
     return edits
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from mimir.core.base import limits
@@ -10,10 +11,11 @@ from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Record, compact
 from mimir.core.text.redaction import redact
 from mimir.core.work import workflow as rules
+from mimir.core.work.revisions import Revised, net
 from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
 from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
 from mimir.graph.db.nodes.tasks import MimirAttempt
-from mimir.graph.db.transaction import Transaction
+from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.history import attempts as history
 from mimir.graph.work import progress, tasks
 from mimir.graph.work.task_writer import Edit
@@ -22,6 +24,7 @@ _CLAIMED = {
     Stage.WORK: "task_claimed",
     Stage.REVIEW: "task_review_claimed",
     Stage.MERGE: "task_merge_claimed",
+    Stage.REVERT: "task_revert_claimed",
 }
 
 
@@ -38,6 +41,7 @@ async def claim(
             stage=stage,
             role=role,
             seconds=seconds,
+            key=tx.caller.id,
             token=token,
             agentToken=rules.agent_token(token),
             allowFileOverlap=tx.settings.allow_file_overlap,
@@ -63,25 +67,41 @@ async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:
     return Lease.model_validate((await tx.values("work/workflow/renew", id=id, attempt=attempt.id))[0])
 
 
-async def submit(tx: Transaction, id: str, token: str, output: str, change: Change | None) -> Standing:
-    output = await _masked(output)
+async def catch_up(graph: Graph) -> list[Revised]:
+    """Tell the caller what has changed in the tasks that its key holds. Its results then count for the new text."""
 
-    def move(task: Task, _: Attempt) -> Task:
-        return rules.submitted(task, output, change is not None, tx.settings)
+    async def tell(tx: Transaction) -> list[Revised]:
+        found = []
+        for attempt in map(progress.attempt_from, await tx.values("work/revisions/behind", key=tx.caller.id)):
+            unseen = (await tasks.get_unscoped(tx, attempt.task_id)).amendments_since(attempt.revision)
+            await tx.run("work/revisions/told", id=attempt.task_id, attempt=attempt.id)
+            if changed := net(unseen, for_worker=attempt.stage is Stage.WORK):
+                found.append(Revised(task_id=attempt.task_id, differences=changed))
+        return found
 
-    return await _end(
-        tx, id, token, Stage.WORK, move, outcome=Outcome.SUBMITTED, output=output, change=change
+    is_behind = await graph.run(
+        "work/revisions/behind", key=graph.caller.id
+    )  # seldom, so take no lock to see
+    return await graph.write(tell) if is_behind else []
+
+
+async def question(graph: Graph, id: str, token: str) -> str | None:
+    rows = await graph.run("work/workflow/lease", id=id, token=token, now=None)
+    return next(
+        (row["attempt"]["reason"] for row in rows if row["attempt"]["outcome"] == Outcome.ASKED), None
     )
 
 
+async def submit(
+    tx: Transaction, id: str, token: str, output: str, change: Change | None, decisions: Sequence[str]
+) -> Standing:
+    result = {"output": await _masked(output), "decisions": [await _masked(it) for it in decisions]}
+    move = partial(rules.submitted, project=tx.settings)
+    return await _end(tx, id, token, Stage.WORK, move, outcome=Outcome.SUBMITTED, change=change, **result)
+
+
 async def review(tx: Transaction, id: str, token: str, verdict: Verdict) -> Standing:
-    submission = await progress.submission(tx, id)
-
-    def move(task: Task, _: Attempt) -> Task:
-        if verdict.passed:
-            return rules.passed(task, bool(submission and submission.change), tx.settings)
-        return rules.try_spent(task, verdict.as_feedback())
-
+    move = partial(rules.reviewed, work=await progress.submission(tx, id), project=tx.settings)
     outcome = Outcome.PASSED if verdict.passed else Outcome.REJECTED
     return await _end(tx, id, token, Stage.REVIEW, move, outcome=outcome, verdict=verdict)
 
@@ -91,13 +111,32 @@ async def merge(
 ) -> Standing:
     if (commit is None) == (failure is None):
         raise Refused("Give either the commit that holds the change, or the failure that kept it out.")
+    if (await _lease(tx, id, token))[0].stage is Stage.REVERT:
+        return await _revert(tx, id, token, commit, failure)
+    work = await progress.submission(tx, id)
 
     def move(task: Task, _: Attempt) -> Task:
-        return rules.try_spent(task, failure) if failure else rules.passed(task, False, tx.settings)
+        return rules.rejected(task, failure) if failure else rules.finished(task, work)
 
     verdict = Verdict(passed=False, **dict(failure)) if failure else None
     outcome = Outcome.REJECTED if failure else Outcome.MERGED
     return await _end(tx, id, token, Stage.MERGE, move, outcome=outcome, commit=commit, verdict=verdict)
+
+
+async def _revert(
+    tx: Transaction, id: str, token: str, commit: str | None, failure: ErrorContext | None
+) -> Standing:
+    """No worker can mend a revert that fails, so it goes to the PM."""
+    if not failure:
+        result = {"outcome": Outcome.REVERTED, "commit": commit}
+        return await _end(tx, id, token, Stage.REVERT, lambda task, _: rules.reverted(task), **result)
+    reason = await _masked(f"It could not be reverted. {failure.feedback}")
+
+    def move(task: Task, _: Attempt) -> Task:
+        question = f"{reason}\nRetry it to try again, or close it to keep its change."
+        return rules.moved(task, Status.NEEDS_PM, Stage.REVERT, question=question)
+
+    return await _end(tx, id, token, Stage.REVERT, move, outcome=Outcome.FAILED, reason=reason)
 
 
 async def release(tx: Transaction, id: str, token: str, reason: str, failed: bool) -> Standing:
@@ -162,9 +201,9 @@ async def _end(
         if all(getattr(attempt, name) == value for name, value in result.items()):
             return Standing.of(task)
         raise _lost(attempt)
-    after = move(task, attempt)
+    after = move(task, attempt.model_copy(update=result))
     await _record(tx, attempt, Edit(task, after), **result)
-    return Standing.of(after)
+    return Standing.of(after, revised=stage in (Stage.WORK, Stage.REVIEW) and rules.is_behind(task, attempt))
 
 
 async def _record(tx: Transaction, attempt: Attempt, edit: Edit, **result: Any) -> None:
@@ -199,6 +238,8 @@ def _lost(attempt: Attempt) -> Refused:
             cause = "ran out, so another agent may hold the task"
         case Outcome.STOPPED:
             cause = "was ended by the PM"
+        case Outcome.ASKED:
+            cause = "ended with its question for the PM"
         case outcome:
             cause = f"has ended ({outcome})"
     return Refused(

@@ -19,7 +19,7 @@ from mimir.graph.db.transaction import (
     not_found,
     page,
 )
-from mimir.graph.work import task_writer, tasks
+from mimir.graph.work import revisions, task_writer, tasks
 
 
 async def find(graph: Graph, ids: Sequence[str]) -> list[Note]:
@@ -46,7 +46,9 @@ async def listed(
 async def create(tx: Transaction, note: NewNote) -> str:
     id = await new_id(tx, "note", note.id, note.title)
     (position,) = tx.positions([0])
-    await save(tx, [Note(**dict(note) | {"id": id}, position=position, version=1)])
+    made = Note(**dict(note) | {"id": id}, position=position, version=1)
+    await save(tx, [made])
+    await revise_bound(tx, None, made)
     tx.emit("note_created", subject=id)
     return id
 
@@ -58,14 +60,23 @@ async def update(
     check_version("note", id, note.version, expected_version)
     if note.kind is not NoteKind.RULE and changes.get("kind") is NoteKind.RULE:  # it binds what it informed
         changes = {"tasks": await tx.values("work/notes/informed", id=id), **changes}
-    await save(tx, [note.revised(changes, tx.now)])
+    after = note.revised(changes, tx.now)
+    await save(tx, [after])
+    await revise_bound(tx, note, after)
     tx.emit("note_updated", subject=id)
 
 
 async def delete(tx: Transaction, id: str, expected_version: int | None = None) -> None:
-    check_version("note", id, (await get(tx, id)).version, expected_version)
+    note = await get(tx, id)
+    check_version("note", id, note.version, expected_version)
+    await revise_bound(tx, note, None)
     await tx.run("work/notes/delete", id=id)
     tx.emit("note_deleted", subject=id)
+
+
+async def revise_bound(tx: Transaction, before: Note | None, after: Note | None) -> None:
+    """A change of a rule is a revision of each task that it binds."""
+    await tasks.withdraw_passes(tx, await revisions.of_rule(tx, before, after))
 
 
 async def save(tx: Transaction, notes: Sequence[Note]) -> None:

@@ -7,7 +7,7 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.work.tasks import SETTLED, UNDER_WAY, Answer, ErrorContext, NewTask, Stage, Status, Task
-from mimir.core.work.workflow import Outcome, Proposal, Standing, moved, revised, try_spent
+from mimir.core.work.workflow import Outcome, Proposal, Standing, moved, rejected, revised
 from mimir.graph.db.transaction import Transaction
 from mimir.graph.work import tasks
 from mimir.graph.work.task_writer import Edit
@@ -26,13 +26,16 @@ async def accept(tx: Transaction, id: str) -> None:
     await tasks.revise(tx, "task_accepted", task, moved(task, Status.PENDING))
 
 
-async def retry(tx: Transaction, id: str, answer: str, tries: int) -> None:
+async def retry(tx: Transaction, id: str, answer: str, tries: int, only_here: bool) -> None:
     """Send a task back to where it stopped, with `tries` more at least and the PM's answer."""
     task = await _in(tx, id, {Status.NEEDS_PM, Status.DEFERRED, *SETTLED}, "retried")
     hidden = task.stage and task.share_criteria  # a reviewer's question may quote what workers may not see
-    new = [Answer(question="" if hidden else await _question(tx, task), answer=answer)] if answer else []
+    question = "" if hidden or not answer else await _question(tx, task)
+    new = [Answer(question=question, answer=answer, only_here=only_here)] if answer else []
     said = "".join(map(str, new))
-    if task.stage:  # workers can read feedback, so what is said to a reviewer goes with the criteria
+    if (
+        task.stage and task.stage is not Stage.REVERT
+    ):  # workers can read feedback, so what is said to a reviewer goes with the criteria
         criteria = _appended(task.verification_criteria, said)
         after = moved(task, Status.IN_REVIEW, task.stage, reviews_lapsed=0, verification_criteria=criteria)
     else:
@@ -41,9 +44,9 @@ async def retry(tx: Transaction, id: str, answer: str, tries: int) -> None:
             earlier.patched({"feedback": _appended(earlier.feedback, said)}) if said else task.error_context
         )
         allowed = max(task.max_retries, task.tries_spent + tries - 1)
-        after = moved(
-            task, Status.PENDING, max_retries=allowed, error_context=feedback, answers=task.answers + new
-        )
+        status = Status.IN_REVIEW if task.stage else Status.PENDING
+        fields = {"max_retries": allowed, "error_context": feedback, "answers": task.answers + new}
+        after = moved(task, status, task.stage, reviews_lapsed=0, **fields)
     await tasks.revise(tx, "task_retried", task, after)
     if task.status is Status.CANCELLED:
         await _revive_subtasks(tx, id)
@@ -78,7 +81,7 @@ async def approve(tx: Transaction, id: str, rejection: ErrorContext | None) -> N
             f"The task {id!r} does not wait for approval: it is {task.status}.", Code.WRONG_STATUS, "id"
         )
     if rejection:
-        await tasks.revise(tx, "task_declined", task, try_spent(task, rejection))
+        await tasks.revise(tx, "task_declined", task, rejected(task, rejection))
     else:
         await tasks.revise(tx, "task_approved", task, moved(task, Status.IN_REVIEW, Stage.MERGE))
 

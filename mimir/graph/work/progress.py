@@ -2,18 +2,23 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
+
+from pydantic_core import from_json
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
 from mimir.core.base.record import Page
+from mimir.core.work.diffs import shorten_diff
 from mimir.core.work.schedule import OpenTask, Schedule, schedule_of
 from mimir.core.work.tasks import Stage, Status, Task
-from mimir.core.work.workflow import Attempt, Blocker, Change, PlanState, Progress, WaitKind
+from mimir.core.work.workflow import Attempt, Blocker, Change, Merge, Outcome, PlanState, Progress, WaitKind
 from mimir.graph.db import properties
 from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import Graph, decoded, page
 from mimir.graph.work import tasks
 
+_MOST_SUBTASKS = 200  # whose changes a parent's review is shown
 _CANDIDATES = 500  # the ready tasks that are compared, and the most that each is credited with unblocking
 
 
@@ -49,14 +54,41 @@ async def submission(graph: Graph, id: str) -> Attempt | None:
 
 
 async def change(graph: Graph, task: Task, view: AgentType) -> Change | None:
-    """The task's last change. A worker sees it once it is merged, or has been sent back to be tried again."""
+    """The task's last change. A worker sees it once it is merged, or has been sent back to be tried again.
+
+    For the others, a parent's change starts with those of its subtasks.
+    """
     if view is AgentType.WORKER and task.status is not Status.DONE:
         if task.status not in (Status.PENDING, Status.IN_PROGRESS):
             return None
     elif view is AgentType.WORKER and await tasks.unmerged(graph, [task.id]):
         return None
     found = await submission(graph, task.id)
-    return found.change if found else None
+    own = found.change if found else None
+    if view is AgentType.WORKER:
+        return own
+    rows = await graph.values("work/workflow/subtask_changes", id=task.id, limit=_MOST_SUBTASKS)
+    return await asyncio.to_thread(_together, rows, own) if rows else own
+
+
+def _together(stored: Sequence[str], own: Change | None) -> Change:
+    changes = [*map(Change.model_validate_json, stored), *filter(None, [own])]
+    diff = shorten_diff(
+        "".join(f"{it.diff.removesuffix(chr(10))}\n" for it in changes if it.diff), 2 * limits.MB
+    )
+    return Change(base=changes[0].base, head=changes[-1].head, branch=changes[-1].branch, diff=diff)
+
+
+async def fate(graph: Graph, id: str) -> Outcome | None:
+    """What became of the task's last submission: submitted, merged or reverted."""
+    return next(map(Outcome, await graph.values("work/workflow/fate", id=id)), None)
+
+
+async def merges(graph: Graph, id: str | None) -> list[Merge]:
+    rows = await graph.run("work/workflow/merges", id=id, limit=limits.PAGE_SIZE)
+    changes = (from_json(row.pop("start"), allow_partial=True) for row in rows)
+    found = (Merge(base=it["base"], head=it["head"], **row) for it, row in zip(changes, rows, strict=True))
+    return [it for it in found if it.base != it.head]
 
 
 async def blockers(graph: Graph, id: str) -> list[Blocker]:

@@ -1,5 +1,6 @@
 """Creating, reading, changing and deleting tasks."""
 
+import json
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,7 +9,8 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Page, check_inside, distinct
-from mimir.core.work.tasks import SETTLED, UNDER_WAY, NewTask, Status, Task, TaskFilter, TaskRecord
+from mimir.core.work.revisions import net
+from mimir.core.work.tasks import SETTLED, UNDER_WAY, NewTask, Stage, Status, Task, TaskFilter, TaskRecord
 from mimir.core.work.workflow import Change, Outcome, moved, revised
 from mimir.graph.db.connection import Row
 from mimir.graph.db.transaction import (
@@ -20,12 +22,13 @@ from mimir.graph.db.transaction import (
     not_found,
     page,
 )
-from mimir.graph.work import files, task_writer
+from mimir.graph.work import files, revisions, task_writer
 from mimir.graph.work.task_writer import Edit
 
 
 def from_row(row: Row) -> Task:
-    return Task.model_validate(decoded(row, "metadata", "answers"))
+    amendments = list(map(json.loads, row.get("amendments") or ()))
+    return Task.model_validate(decoded(row, "metadata", "answers") | {"amendments": amendments})
 
 
 async def find(graph: Graph, ids: Sequence[str], view: AgentType | None = None) -> list[Task]:
@@ -132,6 +135,17 @@ async def store(tx: Transaction, event: str, edits: Sequence[Edit], attempt: int
     await task_writer.save(tx, edits)
     for edit in edits:
         task_writer.announce(tx, event, edit, attempt)
+    await withdraw_passes(tx, await revisions.of_tasks(tx, edits))
+
+
+async def withdraw_passes(tx: Transaction, ids: Sequence[str]) -> None:
+    """These tasks changed after their review. They get another, or where there is none go back to work."""
+    for task in await find(tx, ids, AgentType.PM) if ids else ():
+        if tx.settings.review:
+            await revise(tx, "task_returned", task, task.model_copy(update={"stage": Stage.REVIEW}))
+        elif net(task.amendments, for_worker=True):
+            status = Status.PENDING if task.status is Status.IN_REVIEW else task.status
+            await revise(tx, "task_returned", task, task.model_copy(update={"status": status, "stage": None}))
 
 
 async def delete(

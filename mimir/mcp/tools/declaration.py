@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
-from mimir.core.base.errors import invalid
+from mimir.core.base.errors import MimirError, invalid
 from mimir.core.base.record import Page
 from mimir.core.text.formatting import count_within, cut
 from mimir.mcp.agents import Agent
@@ -28,6 +28,7 @@ F = TypeVar("F", bound=Function)
 TOOLS: dict[AgentType, dict[str, "Tool"]] = {role: {} for role in AgentType}
 TEXT_TOKENS = limits.MCP_REPLY_TOKENS - 500  # what a tool may fill, leaving room for a line of its own
 
+_RESULTS = ("submit", "review")  # these wait until the agent has been told of any change to its task
 _PAGE_SIZE = 100
 _CUT_MARK = "\n[Cut: a reply has a limit. Ask for less, or use `read` with a range of lines.]"
 _KEYWORDS = ("type", "description", "enum", "items", "properties", "required")
@@ -63,7 +64,17 @@ class Tool:
             )
         except ValidationError as error:
             raise invalid(error) from None
-        return await self._function(agent, **dict(checked))
+        changes = await agent.changes()
+        changes = changes and cut(changes, TEXT_TOKENS // 4)
+        if changes and self.name in _RESULTS:
+            return (
+                f"{changes}\n\nNothing was handed in. Take that into account, then call `{self.name}` again."
+            )
+        try:
+            reply = await self._function(agent, **dict(checked))
+        except MimirError as error:
+            raise MimirError(f"{changes}\n\n{error}") if changes else error from None
+        return f"{changes}\n\n{reply}" if changes else reply
 
 
 def tool(*roles: AgentType, name: str = "", read_only: bool = False) -> Callable[[F], F]:

@@ -58,7 +58,7 @@ async def read(
     request = ReadRequest.parse({**subject, **extent})
     if not (note or task):
         await agent.refresh()
-    return (await agent.client.read(request)).text
+    return (await agent.client.read(request, await agent.local_files(request))).text
 
 
 @tool(*AgentType, read_only=True)

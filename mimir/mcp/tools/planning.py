@@ -8,7 +8,7 @@ from mimir.core.access.roles import AgentType
 from mimir.core.base.record import Id, compact
 from mimir.core.briefings.read_request import line_range
 from mimir.core.compositions.composition import CompositionChange, Owner
-from mimir.core.text.formatting import one_line
+from mimir.core.text.formatting import one_line, some
 from mimir.core.work.batches import Operation
 from mimir.core.work.notes import NewNote, NoteKind
 from mimir.core.work.tasks import NewTask, Priority, TaskPatch
@@ -91,26 +91,44 @@ async def add_tasks(agent: Agent, tasks: list[TaskToAdd], split: Id | None = Non
 async def update_task(agent: Agent, task_id: Id, changes: TaskFields) -> str:
     """Change a task. A list replaces the one it has."""
     patch = TaskPatch.parse(changes.model_dump(exclude_unset=True))
-    return task_line(await agent.client.task_update(task_id, patch))
+    return await _with_outdated(agent, task_line(await agent.client.task_update(task_id, patch)))
+
+
+@tool(PM)
+async def reopen(
+    agent: Agent,
+    task_ids: list[str] | None = None,
+    built_on: bool = False,
+    keep: bool = False,
+    reason: str = "",
+) -> str:
+    """Send done tasks back to work: these, or else those finished under an older text. built_on adds their
+    dependents. keep leaves them done under the new text instead.
+    """
+    if keep:
+        return f"Kept: {', '.join(await agent.client.task_keep(task_ids)) or 'none'}"
+    ids = await agent.client.task_reopen(task_ids, built_on=built_on, reason=reason)
+    return f"Reopened: {', '.join(ids) or 'none'}"
 
 
 @tool(PM)
 async def steer(
     agent: Agent,
     task_id: Id,
-    action: Literal["accept", "retry", "approve", "decline", "stop", "close", "cancel"],
+    action: Literal["accept", "retry", "approve", "decline", "stop", "close", "cancel", "revert"],
     message: Annotated[str, Field(description="Your answer, feedback or reason")] = "",
     merge: Annotated[bool | None, Field(description="For close: merge its change, or leave it out")] = None,
+    only_here: Annotated[bool, Field(description="For retry: keep the answer from its dependents")] = False,
 ) -> str:
     """Accept a proposal, retry a task that needs you, approve or decline a merge, stop an agent,
-    close a task as done, or cancel it.
+    close a task as done, cancel it, or revert its merged change.
     """
     client = agent.client
     match action:
         case "accept":
             task = await client.task_accept(task_id)
         case "retry":
-            task = await client.task_retry(task_id, message)
+            task = await client.task_retry(task_id, message, only_here=only_here)
         case "approve":
             task = await client.task_approve(task_id)
         case "decline":
@@ -121,6 +139,10 @@ async def steer(
             task = await client.task_close(task_id, message or None, merge=merge)
         case "cancel":
             task = await client.task_cancel(task_id, message)
+        case "revert":
+            later = some(await client.task_built_on(task_id), 20) or "none"
+            task = await client.task_revert(task_id, message)
+            return f"{task_line(task)}\nBuilt on it: {later}. The next `mimir work` that merges takes it off."
     return task_line(task)
 
 
@@ -144,7 +166,8 @@ async def add_rule(
     agent: Agent, text: str, task_ids: tuple[str, ...] = (), paths: tuple[str, ...] = ()
 ) -> str:
     """What workers and QC must follow: in these tasks and their dependents, in these wildcards, or else everywhere."""
-    return f"Added the rule {(await agent.client.note_create(NewNote.rule(text, task_ids, paths))).id}."
+    rule = await agent.client.note_create(NewNote.rule(text, task_ids, paths))
+    return await _with_outdated(agent, f"Added the rule {rule.id}.")
 
 
 @tool(PM)
@@ -170,6 +193,11 @@ async def compose(
         for it in composition.files
     ]
     return "\n".join([f"{composition.total.tokens} tokens in all.", *lines])
+
+
+async def _with_outdated(agent: Agent, reply: str) -> str:
+    outdated = str(await agent.client.outdated_tasks())
+    return f"{reply}\n{outdated}\n`reopen` sends them back to work, or keeps them." if outdated else reply
 
 
 def _attempt(attempt: Attempt) -> str:

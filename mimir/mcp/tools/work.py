@@ -40,9 +40,9 @@ async def claim(
 
 
 @tool(WORKER)
-async def submit(agent: Agent, lease: str, output: str) -> str:
-    """Hand in your work. In output, say what you changed and how you checked it."""
-    return _standing(await agent.client.task_submit(*_parts(lease), output))
+async def submit(agent: Agent, lease: str, output: str, decisions: tuple[str, ...] = ()) -> str:
+    """Hand in your work. In output, say what you changed and how you checked it. Later tasks follow decisions."""
+    return _standing(await agent.client.task_submit(*_parts(lease), output, decisions=decisions))
 
 
 @tool(QC)
@@ -91,4 +91,4 @@ def _parts(lease: str) -> tuple[str, str]:
 
 
 def _standing(standing: Standing) -> str:
-    return f"Task {standing.task_id} is now {standing.status}."
+    return f"Task {standing.task_id} is now {standing}"

@@ -6,11 +6,13 @@ from functools import partial
 
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused
-from mimir.core.work.tasks import ErrorContext
-from mimir.core.work.workflow import Outcome, Verdict
+from mimir.core.text.formatting import some
+from mimir.core.work.tasks import ErrorContext, Stage
+from mimir.core.work.workflow import Lease, Outcome, Verdict
 from mimir.local.repository.git import GitError
 from mimir.runner.agents.process import Command
 from mimir.runner.executor import REVIEW, WORK, Commands, Executor
+from mimir.runner.git import reverts
 from mimir.runner.git.branches import Branches
 from mimir.runner.git.hooks import MESSAGE_HOOKS, Hooks, Refusal, signed
 from mimir.runner.git.submission import submit
@@ -49,16 +51,28 @@ class WorktreeExecutor(Executor):
         self._repository = worktrees.repository
         self._branches = branches
         self._target = branches.target
+        self._watch = reverts.RevertWatch(self._repository, self._target)
         self._hooks = Hooks(self._repository.hooks())
         # Each task's merged tree, once it has passed the check or, where there is none, the reviewer.
         self._tested: dict[str, str] = {}
 
     async def tidy(self, client: AsyncClient) -> None:
-        await run_shielded(self._target.tip)
+        await self._notice_reverts(client, await run_shielded(self._target.tip))
         await run_shielded(self._worktrees.sweep)
         for remark in self._worktrees.remarks():
             with suppress(Refused):  # the task has been deleted
                 await client.task_remark(**remark)
+
+    async def _notice_reverts(self, client: AsyncClient, tip: str) -> None:
+        if await run_shielded(self._watch.is_due, tip):
+            with suppress(Refused):  # a worker's key may not ask
+                for id, reason in (
+                    await run_shielded(self._watch.lost, tip, await client.task_merges())
+                ).items():
+                    with suppress(Refused):  # another run was quicker
+                        await client.task_mark_reverted(id, reason)
+                        self.warn(f"{id} needs the PM, and its dependents wait. {reason}")
+        self._watch.seen = tip
 
     async def work(self, command: Command, job: Job) -> JobResult:
         async with self._workspace(job, f"work-{safe_name(job.lease.task_id)}") as workspace:
@@ -69,7 +83,8 @@ class WorktreeExecutor(Executor):
                 return job.fail(failure.describe("The set-up command"), failure)
             note = _CONFLICTS.format(target=self._target.name, files=", ".join(conflicts))
             prompt = await self.brief(job, WORK, _OWN_WORKTREE, note if conflicts else "")
-            ended = await workspace.run_agent(command, start, prompt.text)
+            base = await workspace.git("merge-base", start, self._target.ref)
+            ended = await workspace.run_agent(command, start, prompt.text, MIMIR_BASE=base)
             try:
                 return self.failure(job, ended, prompt) or await submit(workspace, self._hooks, ended)
             except GitError as error:
@@ -103,6 +118,33 @@ class WorktreeExecutor(Executor):
         await run_shielded(self._branches.retire, job.lease.task_id)
         return job.merged(commit)
 
+    async def revert(self, job: Job) -> JobResult:
+        """A commit that undoes the task's merges goes through the same check and merge as any change."""
+        merges = await job.client.task_merges(job.lease.task_id)
+        while True:
+            tip = await run_shielded(self._target.tip)
+            for merge in merges:
+                if not await run_shielded(self._repository.holds, tip, merge.commit):
+                    return job.bounce(
+                        ErrorContext(feedback=f"{self._target.name} does not hold {merge.commit[:10]}.")
+                    )
+            async with self._workspace(job, "merge") as workspace:
+                tree = await run_shielded(reverts.undo, workspace.worktree, tip, merges)
+            if isinstance(tree, list):
+                return job.bounce(
+                    ErrorContext(feedback=f"Later changes conflict with that, in {some(tree, 20)}.")
+                )
+            if tree == await run_shielded(self._repository.tree, tip):  # as after a kill
+                return job.merged(tip)
+            head = await signed(
+                partial(self._repository.commit_tree, tree, [tip], _message(job.lease), final=True)
+            )
+            async with self._workspace(job, "merge") as workspace:
+                if setback := await self._merge_once(workspace, head):
+                    return setback
+            if commit := await run_shielded(self._target.merged_as, head):
+                return job.merged(commit)
+
     async def _merge_once(self, workspace: Workspace, head: str) -> JobResult | None:
         job, old = workspace.job, await run_shielded(self._target.tip)
         if conflict := await self._check_out_merged(workspace, old, head):
@@ -135,7 +177,7 @@ class WorktreeExecutor(Executor):
         await workspace.git("update-ref", "--no-deref", "HEAD", old)  # so that hooks see the change as staged
         own = await workspace.git("log", "-1", "--no-show-signature", "--format=%B", head, "--")
         message = await self._hooks.run(workspace, "pre-merge-commit") or await self._hooks.accepted_message(
-            workspace, f"Merge {commit_message(workspace.job.lease)}", own
+            workspace, _message(workspace.job.lease), own
         )
         if isinstance(message, Refusal):
             return message
@@ -150,7 +192,9 @@ class WorktreeExecutor(Executor):
         if self.commands.check:
             return True
         moved = tree != await run_shielded(self._repository.tree, head)
-        return moved and self.reviewed and self.commands.reviewer is not None
+        return (
+            moved and job.lease.stage is Stage.MERGE and self.reviewed and self.commands.reviewer is not None
+        )
 
     async def _ask_reviewer(self, workspace: Workspace, start: str, base: str) -> JobResult:
         assert self.commands.reviewer
@@ -183,3 +227,10 @@ class WorktreeExecutor(Executor):
     async def _workspace(self, job: Job, name: str) -> AsyncIterator[Workspace]:
         async with self._worktrees.open(name) as worktree:
             yield Workspace(job, worktree, self._repository, self.commands, self._branches)
+
+
+def _message(lease: Lease) -> str:
+    """Of a merge. A revert has a trailer of its own, so that it is not taken for the task's work."""
+    if lease.stage is Stage.REVERT:
+        return f"Revert {commit_message(lease, trailer=reverts.TRAILER)}"
+    return f"Merge {commit_message(lease)}"

@@ -241,9 +241,9 @@ def save_abandoned(home: Path, warn: Callable[[str], None]) -> None:
                     raise MimirError("An agent of `mimir work` is still running: stop that first.")
 
 
-def commit_message(lease: Lease, prefix: str | None = None) -> str:
+def commit_message(lease: Lease, prefix: str | None = None, trailer: str = TRAILER) -> str:
     prefix = f"{lease.task_id}: " if prefix is None else prefix
-    return printable(f"{prefix}{one_line(lease.title, 100)}\n\n{TRAILER}: {lease.task_id}\n")
+    return printable(f"{prefix}{one_line(lease.title, 100)}\n\n{trailer}: {lease.task_id}\n")
 
 
 def _is_plan(folder: Path, path: str) -> bool:

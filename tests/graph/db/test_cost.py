@@ -20,6 +20,7 @@ CLAIM = {
     "agentToken": "u",
     "allowFileOverlap": False,
     "actor": "w",
+    "key": "k",
 }
 REQUESTS = {
     "a context": ("contexts/worker", CONTEXT | {"taskIds": ["t107"]}),

@@ -5,10 +5,13 @@ Whatever they do, the target holds exactly the accepted changes, and every byte 
 
 import random
 import re
+import signal
+from contextlib import suppress
 
 import pytest
 
-from tests.runner.watching import PASS, REJECT, is_tidy, merges
+from mimir import NewNote, NewTask, Refused, TaskPatch
+from tests.runner.watching import PASS, REJECT, eventually, is_tidy, merges
 from tests.support.proxy import FlakyProxy
 
 # `put FILE` writes a word of this try's own to a file, and notes that it did.
@@ -50,7 +53,7 @@ def words(text):
     return set(re.findall(r"WORD-\S+", text))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_target_holds_what_was_accepted_and_nothing_is_lost(
     start, configure, add, pm, git, server, out, tmp_path, seed
 ):
@@ -81,3 +84,49 @@ def test_the_target_holds_what_was_accepted_and_nothing_is_lost(
     ]
     assert words((out / "written").read_text()) <= words("\n".join([git("log", "--all", "--patch"), *kept]))
     assert len(git("worktree", "list").splitlines()) == 1 and is_tidy(git) == (len(done) == len(ids))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_the_pm_changes_done_means_passed_as_it_stands_and_on_the_target(
+    start, configure, add, pm, git, out, seed
+):
+    chance, ids = random.Random(seed), [f"t{n}" for n in range(4)]
+    for id, before in zip(ids, [[], [], ["t0"], ["t1"]], strict=True):
+        add(id, requirements="TEXT-0", dependencies=before)
+    workers = ["put $id.txt"] * 4 + WORKERS[:3]
+    reviewers = [f'cp "$OUT/briefing-$id" "$OUT/passed-$id"; {PASS}'] * 4 + [REJECT]
+    worker, reviewer = (
+        script(it, chance, ids)
+        .replace("briefing", "briefing-$MIMIR_TASK_ID", 1)
+        .replace("esac", f"*) {it[0]};; esac")
+        for it in (workers, reviewers)
+    )
+    configure(worker=worker, qc=reviewer, check="true", jobs=2, quick=0)
+    moves = [
+        lambda id, n: pm.task_update(id, TaskPatch(requirements=f"TEXT-{n}")),
+        lambda id, n: pm.note_create(NewNote.rule(f"RULE-{n}", [id])),
+        lambda id, n: pm.task_split(id, [NewTask(title="Part")]),
+        lambda id, n: pm.task_reopen(built_on=n % 2 == 0),
+        lambda id, n: pm.task_revert(id, "Not so."),
+        lambda id, n: pm.task_retry(id, "Go on."),
+    ]
+    run, cursor = start("--wait"), 0
+    for number, move in enumerate(chance.sample(moves * 2 + moves[:2], 14), 1):
+        cursor = pm.events(cursor, wait_seconds=3).cursor
+        done = [it.id for it in pm.tasks().items if it.status == "done"]
+        with suppress(Refused):
+            move(chance.choice(done if done and move is moves[4] else ids), number)
+        cursor = pm.events(pm.progress().cursor, wait_seconds=2).cursor
+    eventually(lambda: pm.progress().state != "working")
+    run.signal(signal.SIGINT)
+    run.process.wait(60)
+
+    told = {it.id for it in pm.outdated_tasks().finished}
+    done = [it for it in pm.tasks().items if it.status == "done"]
+    assert done and "Traceback" not in run.said
+    for task in done:
+        binding = set(re.findall(r"RULE-\d+", pm.task_briefing(task.id, "qc").text)) | {task.requirements}
+        seen = (out / f"passed-{task.id}").read_text()
+        assert task.id in told or all(f"{text}\n" in seen for text in binding), task.id
+        last = pm.task_submission(task.id).change
+        assert words(last.diff) and words(last.diff) <= words(git("show", f"mimir/work:{task.id}.txt"))

@@ -29,14 +29,19 @@ async def task_accept(tx: Transaction, id: Id) -> Task:
 
 @mutation(PLANNERS)
 async def task_retry(
-    tx: Transaction, id: Id, answer: Text = "", tries: Annotated[int, Field(ge=1, le=100)] = 1
+    tx: Transaction,
+    id: Id,
+    answer: Text = "",
+    tries: Annotated[int, Field(ge=1, le=100)] = 1,
+    only_here: bool = False,
 ) -> Task:
     """Send a task back to the stage where it stopped, with at least `tries` left.
 
-    An answer reaches every later attempt: in the feedback, or for a reviewer in the criteria. A cancelled task
-    comes back with the subtasks that went with it.
+    An answer reaches every later attempt: in the feedback, or for a reviewer in the criteria. One to a worker also
+    reaches the task's subtasks and dependents, unless it is `onlyHere`. A cancelled task comes back with the
+    subtasks that went with it.
     """
-    await pm_actions.retry(tx, id, answer, tries)
+    await pm_actions.retry(tx, id, answer, tries, only_here)
     return await tasks.get(tx, id)
 
 

@@ -28,7 +28,7 @@ from mimir.graph.work import events as feed
 from mimir.graph.work import leases
 from mimir.graph.work import progress as watching
 
-_CLAIMANTS = {Stage.WORK: WORKERS, Stage.REVIEW: REVIEWERS, Stage.MERGE: REVIEWERS}
+_CLAIMANTS = {Stage.WORK: WORKERS, Stage.REVIEW: REVIEWERS, Stage.MERGE: REVIEWERS, Stage.REVERT: REVIEWERS}
 
 
 @query(EVERYONE)
@@ -79,6 +79,12 @@ async def task_submission(graph: Graph, id: Id) -> Attempt | None:
 
 
 @query(EVERYONE)
+async def task_question(graph: Graph, id: Id, token: Id) -> str | None:
+    """The question for the PM with which a lease ended, if it did."""
+    return await leases.question(graph, id, token)
+
+
+@query(EVERYONE)
 async def progress(graph: Graph) -> Progress:
     """How many tasks stand where, and whether the plan is finished or stuck."""
     return await watching.count(graph)
@@ -122,10 +128,15 @@ async def task_heartbeat(tx: Transaction, id: Id, token: Id) -> Lease:
 
 @mutation(WORKERS)
 async def task_submit(
-    tx: Transaction, id: Id, token: Id, output: Text, change: Change | None = None
+    tx: Transaction,
+    id: Id,
+    token: Id,
+    output: Text,
+    change: Change | None = None,
+    decisions: Annotated[list[Title], Field(max_length=limits.DECISIONS)] | None = None,
 ) -> Standing:
-    """Hand in the work. Credentials in the output are masked."""
-    return await leases.submit(tx, id, token, output, change)
+    """Hand in the work. Credentials are masked. Once it is accepted, its `decisions` reach its dependents."""
+    return await leases.submit(tx, id, token, output, change, decisions or [])
 
 
 @mutation(REVIEWERS)
@@ -138,7 +149,10 @@ async def task_review(tx: Transaction, id: Id, token: Id, verdict: Verdict) -> S
 async def task_merge(
     tx: Transaction, id: Id, token: Id, commit: Id | None = None, failure: ErrorContext | None = None
 ) -> Standing:
-    """Record the commit that merged a passed change, or the failure that sends it back like a rejection."""
+    """Record the commit that merged a passed change, or the failure that sends it back like a rejection.
+
+    Under a lease for the stage `revert`, they are the commit that took the change out, or why none could.
+    """
     return await leases.merge(tx, id, token, commit, failure)
 
 

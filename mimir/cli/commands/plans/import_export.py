@@ -9,6 +9,7 @@ import typer
 
 from mimir.cli.support import session
 from mimir.cli.support.options import json_of
+from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, print_json, report
 from mimir.client.code.private_files import keep_private
 from mimir.core.base.record import Record
@@ -45,6 +46,8 @@ def import_plan(
         keep_private(session.client(), file)
     result.repairs[:0] = reading.repairs
     report({"format": reading.format} | result.dump(), describe_import(result), as_json)
+    if (result.updated or result.notes) and not result.dry_run:
+        tell_outdated()
 
 
 def export(
@@ -72,6 +75,7 @@ def batch(
     operations = _Batch.parse({"operations": json_of(read_text(file), str(file))}).operations
     ids = session.client().batch_apply(operations)
     report(ids, f"Made every change ({len(ids)}).", as_json)
+    tell_outdated()
 
 
 def describe_import(result: ImportReport) -> str:

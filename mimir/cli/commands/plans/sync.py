@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mimir.cli.support import session
+from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, report
 from mimir.cli.support.plan_diff import brief, summary
 from mimir.client.access.repositories import check_repository
@@ -39,6 +40,7 @@ def sync(
     if not dry_run:
         check_repository(client, also_unnamed=True)  # a project that this sync has made is this repository's
     report(result, describe_sync(result, dry_run), as_json)
+    tell_outdated()
     if result.conflicts:
         raise typer.Exit(1)
 

@@ -79,7 +79,14 @@ def logs(
         attempts = _attempts(id, attempts[0].attempt_number)
 
 
-def diff(id: TaskId, number: Try = None, as_json: AsJson = False) -> None:
+def diff(
+    id: TaskId,
+    number: Try = None,
+    attempt: Annotated[
+        int | None, typer.Option(help="This attempt, by its number in `mimir task attempts`.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Show the change that was submitted for a task.
 
     Example: `mimir diff 12`
@@ -88,7 +95,7 @@ def diff(id: TaskId, number: Try = None, as_json: AsJson = False) -> None:
     changes = [
         it.change
         for it in client.each(client.task_attempts, id)
-        if it.change and number in (None, it.attempt_number)
+        if it.change and number in (None, it.attempt_number) and attempt in (None, it.id)
     ]
     if not changes:
         raise Refused(

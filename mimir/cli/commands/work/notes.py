@@ -19,6 +19,7 @@ from mimir.cli.support.options import (
     roles_named,
     text_of,
 )
+from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, report, say
 from mimir.client.code.private_files import keep_private
 from mimir.client.work.sources import SourcedNotes, files_in, heading_of, read_source, stale
@@ -168,6 +169,8 @@ def update(
     if file and note.is_private:
         keep_private(session.client(), file)
     report(note, f"Note {note.id} is at version {note.version}.", as_json)
+    if note.kind is NoteKind.RULE or note.superseded:
+        tell_outdated()
 
 
 @app.command()

@@ -28,13 +28,16 @@ def retry(
     id: TaskId,
     answer: Annotated[str, typer.Option(help="An answer or advice for the next attempt.")] = "",
     tries: Annotated[int, typer.Option(help="Leave it at least this many tries.")] = 1,
+    only_here: Annotated[
+        bool, typer.Option("--only-here", help="Keep the answer from its subtasks and dependents.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Send a task back to the stage where it stopped.
 
     Example: `mimir task retry 12 --answer "Use the existing OAuth client."`
     """
-    _report(session.client().task_retry(id, answer, tries=tries), as_json)
+    _report(session.client().task_retry(id, answer, tries=tries, only_here=only_here), as_json)
 
 
 @app.command()

@@ -7,6 +7,7 @@ import typer
 
 from mimir.cli.support import session
 from mimir.cli.support.options import After, Expect, Limit, fetch, given, print_page
+from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, report
 from mimir.core.base.errors import Refused
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
@@ -39,6 +40,7 @@ def add(
         raise Refused("That rule says nothing: give its text.", field="text")
     rule = session.client().note_create(NewNote.rule(text, tasks or (), paths or (), id))
     report(rule, f"Added the rule {rule.id}, which binds {_scope(rule)}.", as_json)
+    tell_outdated()
 
 
 @app.command("list")
@@ -83,6 +85,7 @@ def update(
     patch = NotePatch.parse(given(title=title, text=text, tasks=tasks, paths=paths))
     rule = session.client().note_update(_rule(id).id, patch, expected_version=expected_version)
     report(rule, f"The rule {rule.id} is at version {rule.version}, and binds {_scope(rule)}.", as_json)
+    tell_outdated()
 
 
 @app.command()
@@ -93,6 +96,7 @@ def delete(id: RuleId, expected_version: Expect = None, as_json: AsJson = False)
     """
     deleted = session.client().note_delete(_rule(id).id, expected_version=expected_version)
     report([deleted], f"Deleted {id}.", as_json)
+    tell_outdated()
 
 
 def _rule(id: str) -> Note:

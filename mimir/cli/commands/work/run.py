@@ -52,13 +52,18 @@ def work(
         int | None, typer.Option(help="Fill each briefing to this, for an agent that cannot look things up.")
     ] = None,
     max_tasks: Annotated[int | None, typer.Option(min=1, help="Stop after this many attempts.")] = None,
+    wait: Annotated[
+        bool | None,
+        typer.Option("--wait/--no-wait", help="Stay for answers and new tasks; else yes, in a terminal."),
+    ] = None,
+    notify: Annotated[str | None, typer.Option(help="A shell line to run when a task needs the PM.")] = None,
     speciality: Speciality = None,
     name: Annotated[str, typer.Option(help="Put this before the agents' names.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Run a command as a worker or a reviewer on each task, with its briefing on standard input.
 
-    It stops when the plan is finished, or with status 1 when it is stuck.
+    Unless it waits, it stops when the plan is finished, or with status 1 when it is stuck.
     Example: `mimir work --role worker -j 4 -- codex exec --sandbox workspace-write -`
     """
     if sys.platform == "win32":
@@ -66,7 +71,7 @@ def work(
     from mimir.local.repository.git import Git
     from mimir.runner.team import Team
 
-    flags = {"merge": merge, "branch": branch, "setup": setup, "check": check}
+    flags = {"merge": merge, "branch": branch, "setup": setup, "check": check, "wait": wait, "notify": notify}
     settings = WorkSettings.load(
         None, jobs=jobs, timeout=timeout, budget=budget, **flags, **{role or "worker": command or None}
     )
@@ -82,6 +87,8 @@ def work(
     for label, found in (("worker", commands.worker), ("qc", commands.reviewer), ("check", commands.check)):
         if found:
             say(f"{label}: {one_line(str(found))}")
+    if settings.wait is None:
+        settings.wait = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
     team = Team(commands, settings, repository, name, speciality, max_tasks)
     with Display() as display:
         summary = asyncio.run(team.run(session.settings(), display))
@@ -96,10 +103,11 @@ def _commands(settings: WorkSettings, role: str | None, *, given: bool, check_gi
 
     both = role is None and (not given or (check_given and not settings.qc))
     commands = Commands(
-        worker=_command(settings, "worker") if role != "qc" else None,
-        reviewer=_command(settings, "qc") if role == "qc" or both else None,
-        setup=_command(settings, "setup"),
-        check=_command(settings, "check"),
+        worker=command_in(settings, "worker") if role != "qc" else None,
+        reviewer=command_in(settings, "qc") if role == "qc" or both else None,
+        setup=command_in(settings, "setup"),
+        check=command_in(settings, "check"),
+        notify=command_in(settings, "notify"),
         reviewing=(role == "qc" or both) and bool(settings.qc or settings.check),
     )
     if not (commands.worker or commands.reviewing):
@@ -108,7 +116,7 @@ def _commands(settings: WorkSettings, role: str | None, *, given: bool, check_gi
     return commands
 
 
-def _command(settings: WorkSettings, name: str) -> "Command | None":
+def command_in(settings: WorkSettings, name: str) -> "Command | None":
     """A command from mimir.toml runs in that file's folder, and any other in this one."""
     from mimir.runner.agents.process import Command
 

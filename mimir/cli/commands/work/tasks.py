@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mimir.cli.commands.work import pm_actions, workflow
+from mimir.cli.commands.work import pm_actions, undoing, workflow
 from mimir.cli.support import session
 from mimir.cli.support.options import (
     After,
@@ -19,10 +19,12 @@ from mimir.cli.support.options import (
     json_of,
     print_page,
 )
+from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, record_text, report, say
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Page
 from mimir.core.contexts.scopes import without_empty
+from mimir.core.work.revisions import net
 from mimir.core.work.tasks import NewTask, Priority, Stage, Status, Task, TaskFilter, TaskPatch
 
 app = typer.Typer(help="Add, list and change tasks, and take them through the workflow by hand.")
@@ -98,6 +100,8 @@ def update(
     patch = TaskPatch.parse(_fields(locals() | {"id": None}))
     task = session.client().task_update(id, patch, expected_version=expected_version)
     report(task, f"Task {task.id} is at version {task.version}.", as_json)
+    if patch.model_fields_set & {"title", "description", "requirements", "verification_criteria"}:
+        tell_outdated()
 
 
 @app.command("list")
@@ -149,9 +153,12 @@ def show(id: TaskId, as_json: AsJson = False) -> None:
     Example: `mimir task show login`
     """
     task = session.client().task(id)
-    hidden = {"position", "shareCriteria", "reviewsLapsed", "triesSpent"}
+    hidden = {"position", "shareCriteria", "reviewsLapsed", "triesSpent", "freeTries"}
+    hidden |= set() if task.text_revision > 1 else {"textRevision"}
     hidden |= set() if task.allow_empty else {"allowEmpty"}
     texts = {"answers": "\n".join(map(str, task.answers)), "remarks": "\n".join(task.remarks)}
+    texts["acceptedDecisions"] = "\n".join(task.accepted_decisions)
+    texts["amendments"] = "\n".join(f"{it.subject}:\n{it.text}" for it in net(task.amendments))
     if task.original_requirements == task.requirements:
         hidden.add("originalRequirements")
     report(
@@ -180,6 +187,7 @@ def delete(
 
 app.add_typer(workflow.app)
 app.add_typer(pm_actions.app)
+app.add_typer(undoing.app)
 
 
 def _fields(options: dict[str, Any]) -> dict[str, Any]:

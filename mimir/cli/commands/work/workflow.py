@@ -14,7 +14,7 @@ from mimir.core.work.workflow import LEASE_SECONDS, Attempt, Proposal, Standing,
 
 app = typer.Typer()
 
-Token = Annotated[str, typer.Option(help="The token that the claim gave.")]
+Token = Annotated[str, typer.Option(envvar="MIMIR_TOKEN", help="The token that the claim gave.")]
 Speciality = Annotated[
     str | None, typer.Option("--as", help="Skip tasks meant for another workerRole or qcRole.")
 ]
@@ -52,18 +52,35 @@ def heartbeat(id: TaskId, token: Token, as_json: AsJson = False) -> None:
 
 
 @app.command()
+def changes(as_json: AsJson = False) -> None:
+    """Show what the PM has changed in the tasks that you hold. Your results then count for the new text.
+
+    Example: `mimir task changes`
+    """
+    found = session.client().task_catch_up()
+    report(found, "\n\n".join(map(str, found)) or "Nothing has changed in the tasks that you hold.", as_json)
+
+
+@app.command()
 def submit(
     id: TaskId,
     token: Token,
     output: Annotated[str | None, typer.Option(help="What was done.")] = None,
     file: Annotated[Path | None, typer.Option(help="Read that from a file, or - for standard input.")] = None,
+    decisions: Annotated[
+        list[str] | None,
+        typer.Option("--decision", help="A choice that later tasks must follow. Repeatable."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Hand in the work.
 
     Example: `mimir task submit 12 --token TOKEN --output "Added the form, with tests."`
     """
-    _report(session.client().task_submit(id, token, text_of(output, file) or ""), as_json)
+    _report(
+        session.client().task_submit(id, token, text_of(output, file) or "", decisions=decisions or ()),
+        as_json,
+    )
 
 
 @app.command()
@@ -143,6 +160,7 @@ def attempts(id: TaskId, limit: Limit = None, after: After = None, as_json: AsJs
         )
         summary = " ".join(" ".join([*said, it.reason]).split())[:200]
         return [
+            it.id,
             it.attempt_number,
             it.stage,
             it.agent,
@@ -152,8 +170,8 @@ def attempts(id: TaskId, limit: Limit = None, after: After = None, as_json: AsJs
         ]
 
     page = fetch(partial(session.client().task_attempts, id), limit, after)
-    print_page(page, as_json, [">Try", "Stage", "Agent", "Started", "Outcome", "Said"], row)
+    print_page(page, as_json, [">Attempt", ">Try", "Stage", "Agent", "Started", "Outcome", "Said"], row)
 
 
 def _report(standing: Standing, as_json: bool) -> None:
-    report(standing, f"Task {standing.task_id} is {standing.status}.", as_json)
+    report(standing, f"Task {standing.task_id} is {standing}", as_json)

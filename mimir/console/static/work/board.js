@@ -18,7 +18,7 @@ const COLUMNS = [
   { name: "deferred" },
   { name: "cancelled", newestFirst: true },
 ];
-const STAGES = { review: "Awaits review", approval: "Awaits approval", merge: "Awaits merge" };
+const STAGES = { review: "Awaits review", approval: "Awaits approval", merge: "Awaits merge", revert: "Awaits revert" };
 
 const byPriority = (a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);
 const byRecency = (a, b) => new Date(b.updatedAt) - new Date(a.updatedAt);

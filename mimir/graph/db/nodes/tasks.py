@@ -76,6 +76,10 @@ class MimirTask(Written, Searchable, MimirNode):
     rank = IntegerProperty()  # its place in that queue
     max_retries = IntegerProperty()
     tries_spent = IntegerProperty()
+    free_tries = IntegerProperty()
+    text_revision = IntegerProperty()
+    amendments = ArrayProperty(StringProperty())  # each as JSON, so that Cypher can add one
+    accepted_decisions = ArrayProperty(StringProperty())
     reviews_lapsed = IntegerProperty()
     attempt_number = IntegerProperty()
     last_attempt = IntegerProperty()
@@ -156,7 +160,9 @@ class MimirAttempt(Searchable, MimirNode):
     task_id = StringProperty()
     stage = StringProperty()
     attempt_number = IntegerProperty()
+    revision = IntegerProperty()
     agent = StringProperty()
+    key = StringProperty()  # the id of the key that claimed it
     outcome = StringProperty()
     started_at = time_property()
     ended_at = time_property()
@@ -165,6 +171,7 @@ class MimirAttempt(Searchable, MimirNode):
     lease_seconds = IntegerProperty()
     expires_at = time_property()
     output = StringProperty()
+    decisions = ArrayProperty(StringProperty())
     change = StringProperty()
     verdict = StringProperty()
     reason = StringProperty()

@@ -73,7 +73,7 @@ class Team:
     ) -> AsyncIterator[tuple[AsyncClient, list[AgentPool], Executor, Journal]]:
         async with AsyncClient(settings=connection) as client:  # it gives up soon, in case of a wrong address
             given, project = await client.me(), await client.project()
-            if self.commands.check and given.role in PLANNERS:  # for briefings to pass on
+            if self.commands.check and given.role in PLANNERS and not reverting:  # for briefings to pass on
                 await client.whitelist_update(WhitelistPatch.parse({"testCommand": str(self.commands.check)}))
         paths = ProjectPaths.of(connection, project.id)
         try:

@@ -96,8 +96,10 @@ def revert(
         say(f"Built on {id}, and staying as they are: {some(later, 50)}.")
         if not yes and sys.stdin.isatty() and not agreed("Revert it all the same?", default=False):
             raise typer.Exit(1)
-    if client.task(id).stage is not Stage.REVERT:
+    if (task := client.task(id)).stage is not Stage.REVERT:
         client.task_revert(id, reason)
+    elif task.status is Status.NEEDS_PM:  # an earlier try at it failed
+        client.task_retry(id)
     with Display(starts=False) as display:
         asyncio.run(Team(commands, settings, repository).revert(id, session.settings(), display))
     if (task := client.task(id)).stage is Stage.REVERT:

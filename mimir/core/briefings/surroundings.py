@@ -7,7 +7,7 @@ from mimir.core.briefings.cutting import cuttable
 from mimir.core.briefings.material import Material
 from mimir.core.text.formatting import one_line
 from mimir.core.text.llm_models import Budget
-from mimir.core.text.packing import Item, Section
+from mimir.core.text.packing import Item, Rendering, Section
 from mimir.core.text.redaction import redact
 
 PARENTS = Section("parents")
@@ -31,7 +31,7 @@ def parent_items(material: Material, budget: Budget) -> Iterator[Item]:
         yield Item(
             PARENTS.name,
             f"task {parent.id}",
-            cuttable(heading, text, budget.tokenizer),
+            cuttable(heading, text, budget.tokenizer) if text else [Rendering(heading)],
             ask=f"mimir task show {shlex.quote(parent.id)}",
             share=budget.tokens // 4 // len(material.parents),
         )

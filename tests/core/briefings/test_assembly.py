@@ -87,7 +87,7 @@ def test_a_reviewer_gets_the_criteria_and_a_share_of_both_output_and_diff():
 
 def test_files_step_down_before_one_is_dropped():
     assert set(levels(brief(600, chosen=chosen(3))).values()) == {"full"}
-    assert levels(brief(305, chosen=chosen(3))) == {"cart0.py": "full", "cart1.py": "def", "cart2.py": "sig"}
+    assert levels(brief(330, chosen=chosen(3))) == {"cart0.py": "full", "cart1.py": "def", "cart2.py": "sig"}
 
 
 def test_seven_hundred_files_fit_with_their_headers():
@@ -204,6 +204,8 @@ Found by search. After `@@ N` comes line N.
         self.closed = True
         return None
 ```
+
+To ask the PM: `mimir task ask 7 QUESTION`, or MCP `release` with ask_pm. Then stop.
 
 ## Attempt 2 of 3
 

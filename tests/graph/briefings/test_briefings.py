@@ -21,13 +21,15 @@ def rejected(pm, worker, qc, add):
 
 UPSTREAM = "## Finished work that it builds on\n\n### Task coupons: Task coupons\n```\nAdded Coupon.\n```\n\n"
 ATTEMPT = "## Attempt 2 of 3\n\n## Feedback on the last attempt\nOff by a cent.\n\n"
+PARENT = "## Part of task checkout: Task checkout\n\n"
+ASK = "To ask the PM: `mimir task ask {} QUESTION`, or MCP `release` with ask_pm. Then stop.\n\n".format
 
 
 def test_a_worker_gets_feedback_results_and_the_notes_shared_with_it(rejected, pm, worker):
     briefing = worker.task_briefing("total")
     assert briefing.text == (
         "# Task total: Task total\n\n## Requirements\nRound half up.\n\n"
-        f"## Notes\n\n### Money\n```\nUse Decimal.\n```\n\n{UPSTREAM}{ATTEMPT}"
+        f"{PARENT}## Notes\n\n### Money\n```\nUse Decimal.\n```\n\n{UPSTREAM}{ASK('total')}{ATTEMPT}"
     )
     assert (briefing.tokens, briefing.budget, briefing.left_out) == (count_tokens(briefing.text), 8000, [])
     assert pm.task_briefing("total", "worker") == briefing
@@ -36,7 +38,7 @@ def test_a_worker_gets_feedback_results_and_the_notes_shared_with_it(rejected, p
 def test_qc_gets_the_criteria_the_output_and_the_change(rejected, pm, qc):
     assert qc.task_briefing("total").text == (
         "# Review task total: Task total\n\n## Requirements\nRound half up.\n\n"
-        f"## Verification criteria\nNo floats.\n\n{UPSTREAM}{ATTEMPT}"
+        f"## Verification criteria\nNo floats.\n\n{PARENT}{UPSTREAM}{ATTEMPT}"
         "## The worker's output\n```\nSecond try.\n```\n\n"
         "## The change\nCommits a1..b2\n\n```\n+ round(total, 2)\n```\n\n"
     )
@@ -57,12 +59,18 @@ def test_the_pm_gets_every_note_and_the_tasks_nearby(rejected, pm):
 
 def test_criteria_reach_a_worker_once_shared(add, worker):
     add("a", verification_criteria="No floats.", share_criteria=True)
-    assert worker.task_briefing("a").text == "# Task a: Task a\n\n## Verification criteria\nNo floats.\n\n"
+    assert (
+        worker.task_briefing("a").text
+        == f"# Task a: Task a\n\n## Verification criteria\nNo floats.\n\n{ASK('a')}"
+    )
 
 
 def test_output_that_is_not_accepted_is_no_result_yet(rejected, add, worker):
     add("receipt", dependencies=["total"])
-    assert worker.task_briefing("receipt").text == "# Task receipt: Task receipt\n\nDepends on: total\n\n"
+    assert (
+        worker.task_briefing("receipt").text
+        == f"# Task receipt: Task receipt\n\nDepends on: total\n\n{ASK('receipt')}"
+    )
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ TEST_PROCESSES ?= $(if $(MIMIR_TEST_HOME)$(MIMIR_TEST_NEO4J_URI),0,2)
 # What `make quick` runs: the rules, and the main paths through the database, the API and the commands.
 TESTS ?= $(addprefix tests/,core api graph/work graph/test_contexts.py graph/briefings/test_briefings.py cli/test_data.py)
 
-.PHONY: demo quick test check format generate bench vendor pins setup
+.PHONY: demo quick test test-agents check format generate bench vendor pins setup
 
 demo: setup  ## Run the sample project, from an empty database to merged code
 	$(BIN)/mimir demo
@@ -20,6 +20,9 @@ quick: setup  ## Run the quick tests, on a Neo4j that is left running
 
 test: setup  ## Run the tests, on a real Neo4j
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-agents: setup  ## Install the real coding agents, and run them against a scripted model (Linux; needs npm)
+	tests/runner/agents/real/run $(ARGS)
 
 bench: setup  ## Measure speed at 1,000 to 100,000 tasks, in about a quarter of an hour
 	$(BIN)/python -m compileall -q mimir

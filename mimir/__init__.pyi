@@ -85,10 +85,14 @@ from .core.work.notes import NewNote as NewNote
 from .core.work.notes import Note as Note
 from .core.work.notes import NoteKind as NoteKind
 from .core.work.notes import NotePatch as NotePatch
+from .core.work.report import Report as Report
 from .core.work.revisions import Outdated as Outdated
 from .core.work.revisions import Revised as Revised
 from .core.work.schedule import Schedule as Schedule
 from .core.work.search import SearchHit as SearchHit
+from .core.work.spending import AgentRun as AgentRun
+from .core.work.spending import ModelUsage as ModelUsage
+from .core.work.spending import Spending as Spending
 from .core.work.subgraphs import Link as Link
 from .core.work.subgraphs import LinkType as LinkType
 from .core.work.subgraphs import Neighbor as Neighbor

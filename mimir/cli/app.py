@@ -43,6 +43,9 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Work": {
         "mcp": "work.mcp:mcp",
         "work": "work.run:work",
+        "report": "work.report:report",
+        "pr": "work.pull_request:pr",
+        "hook": "work.start_hook:hook",
         "logs": "work.attempts:logs",
         "diff": "work.attempts:diff",
         "progress": "work.progress:progress",

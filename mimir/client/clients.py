@@ -13,6 +13,7 @@ from mimir.client.work.files import FileOperations
 from mimir.client.work.notes import NoteOperations
 from mimir.client.work.pm_actions import PMOperations
 from mimir.client.work.revisions import RevisionOperations
+from mimir.client.work.spending import SpendingOperations
 from mimir.client.work.subgraphs import SubgraphOperations
 from mimir.client.work.tasks import TaskOperations
 from mimir.client.work.workflow import WorkflowOperations
@@ -31,6 +32,7 @@ class _Operations(
     ProjectOperations,
     PMOperations,
     RevisionOperations,
+    SpendingOperations,
     SubgraphOperations,
     TaskOperations,
     WorkflowOperations,

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from mimir.client.access.agent_key import AgentKey
@@ -18,7 +20,8 @@ from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.base.settings import Settings
 from mimir.core.briefings.read_request import LocalFiles, ReadRequest
 from mimir.core.history.commits import Commit
-from mimir.core.work.workflow import Lease
+from mimir.core.work.workflow import Lease, Standing
+from mimir.runner import by_hand
 
 _KEY_SPARE_SECONDS = 600  # for the call that is under way when the key is due for renewal
 _RETRY_SECONDS = 20
@@ -31,6 +34,7 @@ class Agent:
     """An agent that reaches /mcp with its own key. Nothing shows that it is alive, so its leases are long."""
 
     lease_seconds = 1800
+    under_runner = False  # whether `mimir work` started it, for one task
 
     def __init__(self, role: AgentType, client: AsyncClient) -> None:
         self.role = role
@@ -56,9 +60,21 @@ class Agent:
             return ""
         return "\n\n".join(map(str, await self.client.task_catch_up()))
 
-    def hold(self, lease: Lease) -> str:
+    async def hold(self, lease: Lease, worktree: bool | None) -> str:
         """Take note of a new lease, and say what the agent must do to keep it."""
-        return f"It lasts {self.lease_seconds // 60} minutes: call `renew` if you need longer."
+        remote = " You get no worktree, since the server has no checkout." if worktree else ""
+        return f"It lasts {self.lease_seconds // 60} minutes: call `renew` if you need longer.{remote}"
+
+    async def submit(
+        self, task_id: str, token: str, output: str, decisions: Sequence[str], commit: str | None
+    ) -> Standing:
+        if commit:
+            advice = f"run `mimir task submit {task_id} --token {token} --commit COMMIT` in the repository"
+            raise Refused(f"The server has no checkout: {advice}.", field="commit")
+        return await self.client.task_submit(task_id, token, output, decisions=decisions)
+
+    async def let_go(self, task_id: str) -> None:
+        """Called when a lease has been ended."""
 
 
 class LocalAgent(Agent):
@@ -69,6 +85,7 @@ class LocalAgent(Agent):
     ) -> None:
         super().__init__(role, AsyncClient(settings=settings, retry_seconds=_RETRY_SECONDS))
         self.lease_seconds = lease_seconds
+        self.under_runner = "MIMIR_TASK_ID" in os.environ
         self._owner = self.client
         self._blocking = Client(settings=settings, retry_seconds=_RETRY_SECONDS)
         self._indexer = Indexer(Client(settings=settings))
@@ -95,26 +112,40 @@ class LocalAgent(Agent):
     async def local_files(self, request: ReadRequest) -> LocalFiles | None:
         return await asyncio.to_thread(local_files, request)
 
-    def hold(self, lease: Lease) -> str:
+    async def hold(self, lease: Lease, worktree: bool | None) -> str:
         keeping = asyncio.create_task(self._keep(lease))
         self._held[keeping] = lease
         keeping.add_done_callback(self._held.pop)
-        return "It is renewed for you while you work."
+        _, advice = await by_hand.take_up(self.client, lease, worktree)
+        return f"It is renewed for you while you work.\n{advice}".rstrip()
+
+    async def submit(
+        self, task_id: str, token: str, output: str, decisions: Sequence[str], commit: str | None
+    ) -> Standing:
+        return await by_hand.hand_in(self.client, task_id, token, output, decisions, commit)
+
+    async def let_go(self, task_id: str) -> None:
+        await by_hand.put_down(self.client, task_id)
 
     async def leave(self) -> None:
+        """All at once, since Claude Code kills a server half a second after it asks it to end."""
+        for keeping in self._held:
+            keeping.cancel()
+        releases = (
+            self._owner.task_release(it.task_id, it.token, "The MCP session ended.")
+            for it in self._held.values()
+        )
         with suppress(TimeoutError):
             async with asyncio.timeout(_GOODBYE_SECONDS):
-                for keeping, lease in list(self._held.items()):
-                    keeping.cancel()
-                    with suppress(MimirError):  # it may have ended since its last renewal
-                        await self.client.task_release(lease.task_id, lease.token, "The MCP session ended.")
-                await self._key.revoke()
+                # A lease may have ended since its last renewal.
+                await asyncio.gather(self._key.revoke(), *releases, return_exceptions=True)
 
     async def _sign_in(self) -> None:
         """Swap a planner's key for one of the agent's own, and that for a new one well before it expires."""
         async with self._signing_in:
             if self._given is None:
-                await asyncio.to_thread(check_repository, self._blocking)
+                if not self.under_runner:
+                    await asyncio.to_thread(check_repository, self._blocking)
                 self._given = await self._owner.me()
             role, given = Role(self.role), self._given
             if given.role in PLANNERS:

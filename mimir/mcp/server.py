@@ -15,10 +15,14 @@ import mimir
 from mimir.core.base.errors import MimirError, Refused
 from mimir.mcp.agents import Agent, LocalAgent
 from mimir.mcp.prompts import PROMPTS
-from mimir.mcp.tools.declaration import TOOLS, bounded
+from mimir.mcp.tools.declaration import RUNNER_TOOLS, TOOLS, bounded
 
 # The modules under tools/ that declare tools.
-CAPABILITIES = ["work", "lookups", "memory", "planning"]
+CAPABILITIES = ["work", "lookups", "memory", "planning", "under_runner"]
+# Codex refuses, when nobody can be asked, a tool that may be destructive or may reach beyond its server.
+_READS = types.ToolAnnotations(read_only_hint=True)
+_ADDS = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
+_DESTRUCTIVE = ("forget", "update_task", "steer", "reopen", "check")
 
 for _capability in CAPABILITIES:
     import_module(f"mimir.mcp.tools.{_capability}")
@@ -26,7 +30,8 @@ for _capability in CAPABILITIES:
 
 def server_for(agent: Agent) -> Server[Any]:
     """An MCP server for the agent. It contacts Mimir only when a tool is called, so the handshake is quick."""
-    tools, role, prompt = TOOLS[agent.role], agent.role.lower(), PROMPTS[agent.role]
+    tools = (RUNNER_TOOLS if agent.under_runner else TOOLS)[agent.role]
+    role, prompt = agent.role.lower(), PROMPTS[agent.role]
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -35,7 +40,7 @@ def server_for(agent: Agent) -> Server[Any]:
                     name=tool.name,
                     description=tool.description,
                     input_schema=tool.schema,
-                    annotations=types.ToolAnnotations(read_only_hint=True) if tool.read_only else None,
+                    annotations=_READS if tool.read_only else None if tool.name in _DESTRUCTIVE else _ADDS,
                 )
                 for tool in tools.values()
             ]
@@ -65,7 +70,9 @@ def server_for(agent: Agent) -> Server[Any]:
     return Server(
         "mimir",
         version=mimir.__version__,
-        instructions=f"When you are asked to work from Mimir's plan:\n{prompt}",
+        instructions=None
+        if agent.under_runner
+        else f"When you are asked to work from Mimir's plan:\n{prompt}",
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,

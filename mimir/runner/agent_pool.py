@@ -10,14 +10,16 @@ from typing import IO
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused, ServerError
+from mimir.core.text.formatting import one_line
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease, Outcome
 from mimir.local.files import CannotWrite, private
 from mimir.local.repository.git import GitError
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Exit
+from mimir.runner.caps import Caps
 from mimir.runner.circuit_breaker import CircuitBreaker
-from mimir.runner.jobs import Job, JobResult, NeedsUser
+from mimir.runner.jobs import Job, JobResult, NeedsUser, Outage
 from mimir.runner.journal import Journal
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Step
@@ -37,6 +39,8 @@ class AgentPool:
     settings: WorkSettings
     paths: ProjectPaths
     observer: Observer
+    caps: Caps
+    is_paid: bool  # whether each job starts an agent, so that the caps apply
     speciality: str | None = None
     claims_left: float = float("inf")
     jobs: dict[Agent, Job] = field(default_factory=dict)
@@ -48,7 +52,12 @@ class AgentPool:
     async def next_job(self, task_id: str | None = None) -> Job | None:
         """Claim the next task, or the one named, if an agent is free and may take one."""
         agent = next((agent for agent in self.agents if agent not in self.jobs), None)
-        if agent is None or not self.claims_left or self.breaker.seconds_left:
+        if (
+            agent is None
+            or not self.claims_left
+            or self.breaker.seconds_left
+            or (self.is_paid and self.caps.is_reached)
+        ):
             return None
         await agent.sign_in(_COMMANDS_PER_JOB * self.settings.timeout)
         claiming = asyncio.ensure_future(self._claim(agent, task_id))
@@ -62,7 +71,8 @@ class AgentPool:
         if lease is None:
             return None
         self.claims_left -= 1
-        self.jobs[agent] = Job(agent, lease, self._open_log(lease), self.settings)
+        events = self.paths.events(lease.task_id, lease.attempt)
+        self.jobs[agent] = Job(agent, lease, self._open_log(lease), events, self.settings)
         return self.jobs[agent]
 
     def _open_log(self, lease: Lease) -> IO[bytes]:
@@ -81,12 +91,15 @@ class AgentPool:
         started = time.monotonic()
         self.observer.started(job.agent.name, job.lease)
         try:
+            assert job.log
             with job.log, Journal(self.paths.leases).holding(job.lease):
                 outcome, detail = await self._end(job)
         except BaseException:
             outcome, detail = Outcome.RELEASED, _STOPPED
             async with best_effort():
                 await job.give_back(detail).send()
+            async with best_effort():
+                await job.recording.send(job.client, job.lease)
             raise
         finally:
             del self.jobs[job.agent]
@@ -96,7 +109,7 @@ class AgentPool:
 
     async def _end(self, job: Job) -> tuple[Outcome, str]:
         try:
-            result = await self._sent(job, self._through_breaker(job, await self._perform_while_leased(job)))
+            result = await self._sent(job, self._through_breaker(job, await self._perform_and_record(job)))
         except Refused as refusal:
             if refusal.code not in (Code.LEASE_LOST, Code.NOT_FOUND):
                 raise
@@ -105,6 +118,23 @@ class AgentPool:
                     return Outcome.ASKED, question
             return Outcome.STOPPED, "Its lease was ended, or ran out."
         return result.outcome, result.detail
+
+    async def _perform_and_record(self, job: Job) -> JobResult:
+        """The cost is stored before the result, which may start the next attempt."""
+        try:
+            result = await self._perform_while_leased(job)
+        except Refused:
+            await self._record(job)
+            raise
+        await self._record(job)
+        return result
+
+    async def _record(self, job: Job) -> None:
+        try:
+            self.caps.add(await job.recording.send(job.client, job.lease))
+        except (Refused, ServerError) as error:
+            self.caps.add(job.recording.models())
+            self.observer.notice(f"The usage of {job.lease.task_id} could not be stored. {error}")
 
     async def _sent(self, job: Job, result: JobResult) -> JobResult:
         """A result that the server cannot take costs this attempt, and no more."""
@@ -121,6 +151,14 @@ class AgentPool:
 
     def _through_breaker(self, job: Job, result: JobResult) -> JobResult:
         was_paused = self.breaker.seconds_left
+        if result.pauses:
+            self.breaker.pause()
+            if not was_paused:
+                self.observer.notice(
+                    f"The {self.stage} is paused for {self.breaker.seconds_left:.0f} s, at no cost in tries. "
+                    f"{one_line(result.detail, 400)}"
+                )
+            return result
         if not self.breaker.blames_command(job.lease.task_id, result.failure):
             return result
         if not was_paused:
@@ -144,7 +182,11 @@ class AgentPool:
 
     async def _perform(self, job: Job) -> JobResult:
         try:
+            if self.is_paid:
+                await self.caps.check_task(job.client, job.lease.task_id)
             return await self.perform(job)
+        except Outage as outage:
+            return job.pause(str(outage))
         except NeedsUser as obstacle:
             return job.ask(f"{obstacle} Then retry the task."[: limits.TITLE_CHARACTERS])
         except (ServerError, GitError, CannotWrite, OSError) as error:

@@ -15,7 +15,7 @@ _LOCKED_OUT = re.compile(
     re.IGNORECASE,
 )
 _ACCOUNT = re.compile(
-    r"quota|(rate|usage|your).limit|limit reached|credit balance|not logged in|/login|api.key|unauthorized",
+    r"quota|(rate|usage|your).limit|limit reached|credit balance|not logged in|run /login|api.key|unauthorized",
     re.IGNORECASE,
 )
 
@@ -28,7 +28,12 @@ def is_locked_out(said: str, prompt: str) -> bool:
 
 def _ran_well(ended: Exit) -> bool:
     """Some programs exit with 0 when their quota is spent. With no such words, 0 means that the command works."""
-    return ended.ok and not _ACCOUNT.search(ended.last_words)
+    return ended.ok and not _speaks_of_account(ended)
+
+
+def _speaks_of_account(ended: Exit) -> bool:
+    """A guess from its words, for a command whose events Mimir cannot read."""
+    return ended.is_locked_out is None and bool(_ACCOUNT.search(ended.last_words))
 
 
 class CircuitBreaker:
@@ -56,15 +61,18 @@ class CircuitBreaker:
             self._release()  # a reviewer that has something else to say of each task is working
         self._words = words
         self.suspects[task_id] += 1
-        if self.suspects.total() < _FAILURES or not self._is_general(task_id):
+        if self.suspects.total() < _FAILURES or not self._is_general(task_id, failure):
             return False
+        self.pause()
+        return True
+
+    def pause(self) -> None:
         if not self.seconds_left:
             self._until = time.monotonic() + self._next_pause
             self._next_pause = max(self._first_pause, min(2 * self._next_pause, _LONGEST_PAUSE))
-        return True
 
-    def _is_general(self, task_id: str) -> bool:
-        several, account = len(self.suspects) > 1, bool(_ACCOUNT.search(self._words))
+    def _is_general(self, task_id: str, failure: Exit) -> bool:
+        several, account = len(self.suspects) > 1, _speaks_of_account(failure)
         if self._judging:  # a rejection may be deserved, so each worker gets one chance to answer it
             return several and (account or self.suspects[task_id] > 1)
         return several or account

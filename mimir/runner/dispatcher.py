@@ -10,6 +10,7 @@ from mimir.core.base.errors import Refused, ServerError, Unavailable
 from mimir.core.work.tasks import Task
 from mimir.core.work.workflow import PlanState, Progress
 from mimir.runner.agent_pool import AgentPool
+from mimir.runner.agents.recording import Recording
 from mimir.runner.executor import Executor
 from mimir.runner.journal import Journal
 from mimir.runner.notifier import Notifier
@@ -81,7 +82,8 @@ class Dispatcher:
                 await asyncio.sleep(min(errors, _IDLE_SECONDS))
                 continue
             summary = None if busy else self._conclusion(self._progress)
-            if summary and not (self._executor.settings.wait and all(it.claims_left for it in self._pools)):
+            may_go_on = all(it.claims_left and not it.caps.is_reached for it in self._pools)
+            if summary and not (self._executor.settings.wait and may_go_on):
                 await asyncio.gather(*filter(None, [self._telling]))
                 return summary
             if summary and not self._is_idle:
@@ -94,6 +96,7 @@ class Dispatcher:
         """Give each free agent a task, and say whether any agent is busy."""
         busy = any(pool.jobs for pool in self._pools)  # before tidying and claiming: one may end meanwhile
         await self._recover()
+        await self._executor.catch_up(self._owner)
         for pool in self._pools:
             while job := await pool.next_job():
                 self._start(asyncio.ensure_future(pool.run_job(job)))
@@ -114,6 +117,8 @@ class Dispatcher:
             return Summary(stopped=progress.state.value, progress=progress)
         if not all(pool.claims_left for pool in self._pools):
             return Summary(stopped="limit", progress=progress)
+        if any(pool.caps.is_reached for pool in self._pools):
+            return Summary(stopped="cost", progress=progress)
         return None
 
     def _start(self, task: asyncio.Future[None]) -> None:
@@ -123,6 +128,9 @@ class Dispatcher:
     async def _recover(self) -> None:
         await self._executor.tidy(self._owner)
         for lease in self._journal.orphans():
+            events = self._pools[0].paths.events(lease.task_id, lease.attempt)
+            with suppress(Refused):  # the task has been deleted
+                await (await asyncio.to_thread(Recording.replayed, events)).send(self._owner, lease)
             with suppress(Refused):  # it has ended since
                 await self._owner.task_release(lease.task_id, lease.token, "Its runner was killed.")
                 self._observer.notice(f"Took back the {lease.stage} of {lease.task_id} from an earlier run.")

@@ -1,15 +1,19 @@
 """Carries out a task's work and its review in place: in the folder that the runner was started in."""
 
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mimir.client.clients import AsyncClient
+from mimir.core.base import limits
 from mimir.core.base.errors import Code, MimirError, Refused
 from mimir.core.text.formatting import one_line
+from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Verdict
 from mimir.runner.agents.process import Command, Exit
+from mimir.runner.agents.programs import PROGRAMS
 from mimir.runner.agents.verdicts import find_verdict
 from mimir.runner.circuit_breaker import is_locked_out
 from mimir.runner.index_refresh import Index
@@ -22,6 +26,12 @@ a line of its own, which starts with "Decision:"."""
 REVIEW = """Review the work above against its requirements and criteria, and change nothing. End your answer with \
 one JSON object that has the keys passed (true or false), score (0 to 100), feedback (text), issues and \
 requiredFixes (lists of text)."""
+_TOOLS = """Mimir's MCP tools stand for its commands: `read`, `search` and `impact` look things up{check}, and \
+`release` with ask_pm asks the PM."""
+_NO_TOOLS = (
+    'You cannot run `mimir`. To ask the PM, change nothing, and end with a line that starts with "Question:".'
+)
+_QUESTION = re.compile(r"^Question: *(\S.*)\Z", re.MULTILINE)
 _NO_VERDICT = """The reviewer gave no verdict, so nothing was passed. It must end by printing {"passed": true} or \
 {"passed": false, "feedback": "..."}. If it is a test command, give it as the check instead: \
 mimir work --role qc --check %s"""
@@ -37,6 +47,11 @@ class Commands:
     check: Command | None = None
     notify: Command | None = None
     reviewing: bool = False
+
+
+def check_variables(check: Command | None) -> dict[str, str]:
+    """For the tool `check`, by which an agent that may run no command runs the tests."""
+    return {"MIMIR_CHECK": str(check), "MIMIR_CHECK_FOLDER": str(check.folder)} if check else {}
 
 
 class Prompt(NamedTuple):
@@ -63,9 +78,12 @@ class Executor:
     async def tidy(self, client: AsyncClient) -> None:
         """Clear up after jobs that have ended, and after runners that were killed."""
 
+    async def catch_up(self, client: AsyncClient) -> None:
+        """Take in what others have committed, before tasks are handed out."""
+
     async def work(self, command: Command, job: Job) -> JobResult:
-        prompt = await self.brief(job, WORK)
-        ended = await job.run(command, prompt.text)
+        prompt = await self.brief(job, command, WORK)
+        ended = await job.run(command, prompt.text, **check_variables(self.commands.check))
         if failure := self.failure(job, ended, prompt):
             return failure
         if (check := self.commands.check) and not self.reviewed and not (checked := await job.run(check)).ok:
@@ -83,10 +101,15 @@ class Executor:
         if check and (not (checked := await job.run(check)).ok or not reviewer):
             return self.by_check(job, checked, f"`{check}`")
         assert reviewer
-        prompt = await self.brief(job, REVIEW)
-        return self.judge(job, await job.run(reviewer, prompt.text), prompt)
+        prompt = await self.brief(job, reviewer, REVIEW)
+        return self.judge(job, await job.run(reviewer, prompt.text, **check_variables(check)), prompt)
 
-    async def brief(self, job: Job, *instructions: str) -> Prompt:
+    async def brief(self, job: Job, command: Command, *instructions: str) -> Prompt:
+        if command.agent and PROGRAMS[command.agent].has_tools:
+            check = ", `check` runs the tests" if self.commands.check else ""
+            instructions = (_TOOLS.format(check=check), *instructions)
+        elif command.agent and job.lease.stage is Stage.WORK:
+            instructions = (_NO_TOOLS, *instructions)
         try:
             briefing = await self.index.read(
                 lambda: job.client.task_briefing(job.lease.task_id, budget=self.settings.budget)
@@ -104,9 +127,14 @@ class Executor:
 
     def failure(self, job: Job, ended: Exit, prompt: Prompt) -> JobResult | None:
         """Some programs exit with 0 when they have only said that their quota is spent."""
+        if ended.is_locked_out:
+            return job.pause(f"The worker cannot reach its model. {ended.last_words}")
+        ended = ended.after_echo(prompt.text)
         if not ended.ok:
             return job.fail(ended.describe("The worker"), ended)
-        if is_locked_out(ended.output or ended.last_words, prompt.text):
+        if _NO_TOOLS in prompt.prose and (question := _QUESTION.search(ended.output)):
+            return job.ask(question[1][: limits.TITLE_CHARACTERS])
+        if ended.is_locked_out is None and is_locked_out(ended.output or ended.last_words, prompt.text):
             return job.fail(f"The worker could not reach its model.\n{ended.last_words}", ended)
         return None
 
@@ -121,6 +149,8 @@ class Executor:
     def judge(self, job: Job, ended: Exit, prompt: Prompt) -> JobResult:
         """A JSON verdict decides. A reviewer that failed never passes work."""
         ended = ended.without(prompt.prose)
+        if ended.is_locked_out:
+            return job.pause(f"The reviewer cannot reach its model. {ended.last_words}")
         if ended.status is None or ended.status < 0 or ended.status in (126, 127):
             return job.fail(ended.describe("The reviewer"), ended)
         try:
@@ -131,8 +161,10 @@ class Executor:
             verdict = None  # a failing test may well print such a thing
         if verdict and (ended.ok or not verdict.passed):
             return job.judge(verdict)
-        if self.settings.require_verdict:
-            if verdict is None:
+        if (
+            self.settings.require_verdict or ended.is_locked_out is not None
+        ):  # an agent's status is no verdict
+            if verdict is None and ended.is_locked_out is None:
                 self.warn(_NO_VERDICT % shlex.quote(one_line(str(self.commands.reviewer))))
             return job.fail(ended.describe("With no verdict to go by, the reviewer"), ended)
         if ended.ok:

@@ -3,8 +3,9 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import IO, NoReturn
 
 from mimir.client.work.lease_renewal import keep_renewing
@@ -16,6 +17,7 @@ from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner.agents import process
 from mimir.runner.agents.agent import Agent
 from mimir.runner.agents.process import Command, Exit
+from mimir.runner.agents.recording import Recording
 from mimir.runner.settings import WorkSettings
 
 _DECISION = re.compile(r"^[ \t*>-]{0,8}Decision:\**[ \t]*(\S.*)", re.MULTILINE)
@@ -23,6 +25,10 @@ _DECISION = re.compile(r"^[ \t*>-]{0,8}Decision:\**[ \t]*(\S.*)", re.MULTILINE)
 
 class NeedsUser(MimirError):
     """Something that no agent can mend is in a task's way. The task goes to the PM, at no cost in tries."""
+
+
+class Outage(MimirError):
+    """Something that every task needs is away, such as the git remote. The role pauses, at no cost in tries."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +39,39 @@ class JobResult:
     detail: str
     send: Callable[[], Awaitable[Standing]]
     failure: Exit | None = None
+    pauses: bool = False  # whether the role had better wait before its next task
 
 
-class Job:
-    def __init__(self, agent: Agent, lease: Lease, log: IO[bytes], settings: WorkSettings) -> None:
+class Shell:
+    """Runs commands in one agent's name, within the time limit."""
+
+    def __init__(self, name: str, environment: dict[str, str], log: IO[bytes] | None, seconds: int) -> None:
+        self.name = name
+        self.environment = environment
+        self.log = log
+        self.seconds = seconds
+
+    async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
+        return await process.run(command, text, self.environment | variables, self.log, self.seconds)
+
+
+class Job(Shell):
+    def __init__(
+        self, agent: Agent, lease: Lease, log: IO[bytes] | None, events: Path, settings: WorkSettings
+    ) -> None:
+        held = {
+            "MIMIR_TASK_ID": lease.task_id,
+            "MIMIR_STAGE": lease.stage,
+            "MIMIR_TRY": str(lease.attempt_number),
+            "MIMIR_TOKEN": lease.agent_token,
+        }
+        super().__init__(agent.name, agent.environment(lease.agent_key) | held, log, settings.timeout)
+        self.recording = Recording(events, log)
+        self.decisions: list[str] = []  # besides those in the output
         self.agent = agent
         self.lease = lease
         self.client = agent.client
         self.check_lease = asyncio.Event()  # set when something has happened that may have ended the lease
-        self.log = log
         self._settings = settings
         self._held = (lease.task_id, lease.token)
 
@@ -52,18 +82,16 @@ class Job:
         )
 
     async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
-        environment = self.agent.environment() | {
-            "MIMIR_TASK_ID": self.lease.task_id,
-            "MIMIR_STAGE": self.lease.stage,
-            "MIMIR_TRY": str(self.lease.attempt_number),
-            "MIMIR_TOKEN": self.lease.agent_token,
-        }
-        return await process.run(command, text, environment | variables, self.log, self._settings.timeout)
+        """Only a worker or a reviewer is given text."""
+        if not command.agent:
+            self.recording.has_gap |= bool(text)
+            return await super().run(command, text, **variables)
+        environment, reviewing = self.environment | variables, self.lease.stage is not Stage.WORK
+        return await self.recording.run(command, text, environment, self.seconds, reviewing=reviewing)
 
     def submit(self, output: str, change: Change | None = None, summary: str = "") -> JobResult:
-        decisions = distinct([it[: limits.TITLE_CHARACTERS] for it in _DECISION.findall(output)])[
-            : limits.DECISIONS
-        ]
+        said = [it[: limits.TITLE_CHARACTERS] for it in _DECISION.findall(output)]
+        decisions = distinct([*self.decisions, *said])[: limits.DECISIONS]
         send = partial(self.client.task_submit, *self._held, output, change, decisions=decisions)
         return JobResult(Outcome.SUBMITTED, summary, send)
 
@@ -90,6 +118,9 @@ class Job:
 
     def give_back(self, reason: str) -> JobResult:
         return JobResult(Outcome.RELEASED, reason, partial(self.client.task_release, *self._held, reason))
+
+    def pause(self, reason: str) -> JobResult:
+        return replace(self.give_back(reason), pauses=True)
 
     def ask(self, question: str) -> JobResult:
         return JobResult(Outcome.ASKED, question, partial(self.client.task_ask, *self._held, question))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from mimir.client.clients import AsyncClient
 from mimir.core.base import limits
 from mimir.core.text.formatting import one_line, printable
+from mimir.core.work.report import why_it_waits
 from mimir.core.work.tasks import Stage, Status, Task, TaskFilter
 from mimir.core.work.workflow import Progress
 from mimir.runner.agents import process
@@ -40,20 +41,12 @@ class Notifier:
     async def tell(self, tasks: list[Task], project: str) -> None:
         """The message goes to standard input, and never into the command."""
         assert self._command
-        with open(os.devnull, "wb") as log:  # noqa: PTH123
-            for task in tasks:
-                variables = {"MIMIR_TASK_ID": task.id, "MIMIR_PROJECT": project}
-                ended = await process.run(
-                    self._command, _message(task), {**os.environ, **variables}, log, _SECONDS
-                )
-                if not ended.ok:
-                    self._warn(ended.describe("The notify command"))
+        for task in tasks:
+            variables = {**os.environ, "MIMIR_TASK_ID": task.id, "MIMIR_PROJECT": project}
+            ended = await process.run(self._command, _message(task), variables, None, _SECONDS)
+            if not ended.ok:
+                self._warn(ended.describe("The notify command"))
 
 
 def _message(task: Task) -> str:
-    needs = {
-        Status.PROPOSED: "It was proposed: accept or cancel it.",
-        Status.IN_REVIEW: "It waits for approval.",
-    }
-    why = needs.get(task.status) or task.question or "It needs the PM."
-    return printable(f"Task {task.id} ({one_line(task.title)}): {why}\n")
+    return printable(f"Task {task.id} ({one_line(task.title)}): {why_it_waits(task)}\n")

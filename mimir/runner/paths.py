@@ -8,6 +8,10 @@ from typing import Self
 
 from mimir.core.base.settings import Settings
 
+EDITORS_WORKTREES = (
+    ".mimir/worktrees"  # in the checkout, since an editor's sandbox lets its agent write only there
+)
+
 
 def safe_name(text: str) -> str:
     """Turn any text into a unique name that is valid for a file and in a git ref, even where case is ignored."""
@@ -15,6 +19,11 @@ def safe_name(text: str) -> str:
         return text
     words = "-".join(re.findall(r"[A-Za-z0-9]+", text))[-40:].strip("-")
     return f"{words or 'id'}--{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def editors_folder(checkout: Path, task_id: str) -> Path:
+    """The worktree of a claim outside a run."""
+    return checkout / EDITORS_WORKTREES / f"{safe_name(task_id)}.tree"
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,10 @@ class ProjectPaths:
 
     def log(self, task_id: str, attempt: int) -> Path:
         return self.root / "logs" / safe_name(task_id) / f"{attempt}.log"
+
+    def events(self, task_id: str, attempt: int) -> Path:
+        """All that a known agent printed, of which the log has only the steps."""
+        return self.log(task_id, attempt).with_suffix(".events")
 
     def worktrees(self, repository: Path) -> Path:
         return self.root / "worktrees" / safe_name(str(repository))

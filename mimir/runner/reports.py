@@ -3,6 +3,7 @@
 from typing import Literal, Protocol, Self
 
 from mimir.core.base.record import Record
+from mimir.core.work.spending import Spending
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease, Outcome, Progress
 
@@ -28,8 +29,9 @@ class Step(Record):
 class Summary(Record):
     """Why a run stopped, and where the plan stood."""
 
-    stopped: Literal["finished", "stuck", "limit", "interrupted"]
+    stopped: Literal["finished", "stuck", "limit", "cost", "interrupted"]
     progress: Progress
+    usage: Spending = Spending()
 
 
 class Observer(Protocol):

@@ -18,15 +18,18 @@ from mimir.core.code.index import WhitelistPatch
 from mimir.core.work.tasks import Stage
 from mimir.local.repository.git import Git
 from mimir.runner.agent_pool import AgentPool
-from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.agent import Agent, inherited_environment
+from mimir.runner.caps import Caps
 from mimir.runner.dispatcher import Dispatcher
 from mimir.runner.executor import Commands, Executor
 from mimir.runner.git.branches import Branches
+from mimir.runner.git.following import Follower
+from mimir.runner.git.remote import Remote
 from mimir.runner.git.target import Target
 from mimir.runner.git.worktree_executor import WorktreeExecutor
 from mimir.runner.git.worktrees import Worktrees
 from mimir.runner.index_refresh import BranchIndex, Index
-from mimir.runner.jobs import Job, JobResult
+from mimir.runner.jobs import Job, JobResult, Shell
 from mimir.runner.journal import Journal
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Summary
@@ -38,6 +41,7 @@ class _Assignment(NamedTuple):
     role: Role
     names: list[str]
     perform: Callable[[Job], Awaitable[JobResult]]
+    is_paid: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,8 @@ class Team:
     async def run(self, connection: Settings, observer: Observer) -> Summary:
         async with self._assembled(connection, observer) as (owner, pools, executor, journal):
             pools[0].claims_left = self.max_tasks or math.inf
-            return await Dispatcher(owner, pools, executor, journal, observer).run()
+            summary = await Dispatcher(owner, pools, executor, journal, observer).run()
+            return summary.patched({"usage": pools[0].caps.spent})
 
     async def revert(self, task_id: str, connection: Settings, observer: Observer) -> None:
         """Carry out one revert that the PM has asked for, or wait for the run that has taken it."""
@@ -77,7 +82,7 @@ class Team:
                 await client.whitelist_update(WhitelistPatch.parse({"testCommand": str(self.commands.check)}))
         paths = ProjectPaths.of(connection, project.id)
         try:
-            journal = Journal(paths.leases)
+            journal, caps = Journal(paths.leases), Caps(self.settings, observer.notice)
             executor = self._executor(connection, project, paths, observer)
             connection = connection.model_copy(update={"project": project.id})
             async with (
@@ -92,6 +97,8 @@ class Team:
                         self.settings,
                         paths,
                         observer,
+                        caps,
+                        assignment.is_paid,
                         self.speciality,
                     )
                     for assignment in self._assignments(executor, project.review, reverting)
@@ -107,25 +114,46 @@ class Team:
         if repository is None:
             return Executor(settings, self.commands, Index(connection), warn, project.review)
         worktrees = Worktrees(repository, paths.worktrees(repository.common), warn)
-        target = Target(repository, settings.branch, warn)
+        remote = Remote(repository, settings.remote) if settings.remote else None
+        target = Target(repository, settings.branch, warn, remote)
         target.create()
-        if target.lacks_head():
-            warn(f"{target.name} lacks commits of your checkout: merge them in for agents to see them.")
+        target.sync()
         index, branches = (
             BranchIndex(connection, worktrees, target, warn),
             Branches(repository, project.id, target),
         )
-        return WorktreeExecutor(settings, self.commands, index, warn, project.review, worktrees, branches)
+        follower = None
+        if source := self._followed(repository, target, warn):
+            shell = Shell("merger", inherited_environment(connection), None, settings.timeout)
+            merging = self.commands.reviewing or not project.review
+            follower = Follower(source, worktrees, branches, self.commands, shell, merging=merging)
+        return WorktreeExecutor(
+            settings, self.commands, index, warn, project.review, worktrees, branches, follower
+        )
+
+    def _followed(self, repository: Git, target: Target, warn: Callable[[str], None]) -> str | None:
+        source = target.source if self.settings.follow is None else self.settings.follow or None
+        is_here = source and repository.commit(f"refs/heads/{source}")
+        if self.settings.follow and not (is_here or target.remote):
+            raise Refused(f"This repository has no branch {source} to follow.")
+        if (target.remote or source != repository.current_branch()) and not repository.holds(
+            target.ref, "HEAD"
+        ):
+            how = "push them" if target.remote and source else "name their branch with --follow"
+            warn(f"{target.name} lacks commits of your checkout: {how}, for agents to see them.")
+        return source
 
     def _assignments(self, executor: Executor, reviewed: bool, reverting: bool) -> Iterator[_Assignment]:
         """Merging falls to the run that reviews, which has the check command, unless nobody reviews."""
         worker, reviewing, jobs = self.commands.worker, self.commands.reviewing, self.settings.jobs
         if worker:
             names = [f"worker-{number + 1}" for number in range(jobs)]
-            yield _Assignment(Stage.WORK, Role.WORKER, names, partial(executor.work, worker))
+            yield _Assignment(Stage.WORK, Role.WORKER, names, partial(executor.work, worker), is_paid=True)
         if reviewing:
             names = [f"qc-{number + 1}" for number in range((worker and self.settings.reviewers) or jobs)]
-            yield _Assignment(Stage.REVIEW, Role.QC, names, executor.review)
+            yield _Assignment(
+                Stage.REVIEW, Role.QC, names, executor.review, is_paid=bool(self.commands.reviewer)
+            )
         if isinstance(executor, WorktreeExecutor) and (reviewing or not reviewed or reverting):
             if not reverting:
                 yield _Assignment(Stage.MERGE, Role.QC, ["merger"], executor.merge)

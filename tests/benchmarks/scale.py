@@ -223,7 +223,14 @@ class Executor:
                 {"tasks": [{"id": str(n), "title": "T", "files": [f"{n}.py"]} for n in range(40_000)]}
             )
         fixed = {"project": "bare-claims", "stage": "work", "role": None, "allowFileOverlap": False}
-        fixed |= {"seconds": 86400, "actor": "w", "token": "t", "agentToken": "u", "key": "k"}
+        fixed |= {
+            "seconds": 86400,
+            "actor": "w",
+            "token": "t",
+            "agentToken": "u",
+            "agentKey": "v",
+            "key": "k",
+        }
 
         async def bare(seconds):
             async with neo4j.AsyncGraphDatabase.driver(self.connection.uri, **self.auth) as driver:

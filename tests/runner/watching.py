@@ -12,8 +12,8 @@ PASS = """echo '{"passed": true}'"""
 REJECT = """echo '{"passed": false, "feedback": "Not yet."}'"""
 
 
-def eventually(condition):
-    assert wait_until(condition, 60), "It did not happen within a minute."
+def eventually(condition, seconds=60):
+    assert wait_until(condition, seconds), f"It did not happen within {seconds} s."
 
 
 def steps(result):

@@ -4,7 +4,7 @@ SET t.lastAttempt = t.lastAttempt + 1, t.queue = null, t.version = t.version + 1
 CREATE (t)<-[:OF]-(a:MimirAttempt {
   project: $project, taskId: t.id, id: t.lastAttempt, stage: $stage, attemptNumber: t.attemptNumber,
   revision: t.textRevision, agent: $actor, key: $key, outcome: 'running', startedAt: $now,
-  token: $token, agentToken: $agentToken,
+  token: $token, agentToken: $agentToken, agentKey: $agentKey,
   leaseSeconds: $seconds, expiresAt: $now + duration({seconds: $seconds})
 })
 FOREACH (f IN [(t)-[:TOUCHES]->(touched:MimirFile) WHERE $stage = 'work' | touched] | CREATE (t)-[:HOLDS]->(f))

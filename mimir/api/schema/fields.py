@@ -61,7 +61,7 @@ def mutation(roles: AbstractSet[Role]) -> Callable[[F], F]:
     """The field gives `{result, refusal}`, of which a refused mutation has only the second."""
 
     def declare(function: F) -> F:
-        field = _Field(function, roles)
+        field = _Field(function, roles, is_mutation=True)
         payload = _payload(name_of(field.returns), graphql_type(field.returns) | None)
 
         async def answer(info: strawberry.Info, arguments: dict[str, Any]) -> Any:
@@ -79,7 +79,7 @@ def mutation(roles: AbstractSet[Role]) -> Callable[[F], F]:
 
 
 class _Field:
-    def __init__(self, function: Resolver, roles: AbstractSet[Role]) -> None:
+    def __init__(self, function: Resolver, roles: AbstractSet[Role], *, is_mutation: bool = False) -> None:
         signature = inspect.signature(function)
         first, *parameters = signature.parameters.values()
         definitions: dict[str, Any] = {
@@ -87,6 +87,7 @@ class _Field:
         }
         self.function = function
         self.roles = roles
+        self.is_mutation = is_mutation
         self.name = to_camel(function.__name__)
         GROUPS[self.name] = function.__module__.split(".")[3]
         self.returns = signature.return_annotation
@@ -103,6 +104,8 @@ class _Field:
             request = hmac.new(graph.request.encode(), str(info.path.key).encode(), "sha256").hexdigest()
             graph = dataclasses.replace(graph, request=request)
         arguments = dict(self.arguments.parse(given(values, self.arguments)))
+        if graph.caller.task_id and self.is_mutation:
+            self._check_own_task(graph.caller.task_id, arguments)
         started = time.perf_counter()
         try:
             if self.writes:
@@ -110,6 +113,13 @@ class _Field:
             return await self.function(graph, **arguments)
         finally:
             telemetry.FIELD_SECONDS.labels(self.name).observe(time.perf_counter() - started)
+
+    def _check_own_task(self, own: str, arguments: dict[str, Any]) -> None:
+        """A lease's key claims nothing, and writes nothing about another task."""
+        named = {getattr(value, "task_id", None) for value in arguments.values()}
+        named.add(arguments.get("id" if self.name.startswith("task") else "task_id"))
+        if self.name == "taskClaim" or named - {None, own}:
+            raise Refused(f"This key can act only on the task {own!r}, which it holds.", Code.FORBIDDEN)
 
     def served_by(self, answer: Resolver, returns: Any) -> StrawberryField:
         async def resolve(info: strawberry.Info, **arguments: Any) -> Any:

@@ -13,11 +13,13 @@ from strawberry.extensions import (
     QueryDepthLimiter,
     ValidationCache,
 )
+from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import create_type
 
 from mimir.api import resolvers
 from mimir.api.schema.fields import MUTATIONS, QUERIES
 from mimir.core.base import limits
+from mimir.core.base.record import Long
 
 for _module in pkgutil.walk_packages(resolvers.__path__, f"{resolvers.__name__}."):
     import_module(_module.name)
@@ -37,6 +39,9 @@ class _Schema(strawberry.Schema):
 schema = _Schema(
     create_type("Query", QUERIES),
     create_type("Mutation", MUTATIONS),
+    config=StrawberryConfig(
+        scalar_map={Long: strawberry.scalar(name="Long", description="An integer that may pass 32 bits.")}
+    ),
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
         lambda: AddValidationRules(_RULES),

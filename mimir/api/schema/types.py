@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from strawberry.scalars import JSON
 
-from mimir.core.base.record import compact
+from mimir.core.base.record import Long, compact
 
 
 def graphql_type(annotation: Any, *, is_input: bool = False) -> Any:
@@ -36,6 +36,8 @@ def graphql_type(annotation: Any, *, is_input: bool = False) -> Any:
         return list[graphql_type(arguments[0], is_input=is_input)]  # type: ignore[misc]
     if origin is dict or annotation is Any:
         return JSON
+    if annotation is Long:
+        return Long
     if issubclass(annotation, Enum):
         return _enum(annotation)
     if issubclass(annotation, BaseModel):

@@ -1,5 +1,6 @@
 """Keys: each gives one agent a name and a role in one project."""
 
+import base64
 import hashlib
 from collections.abc import Collection
 from datetime import datetime
@@ -26,6 +27,7 @@ class Key(Record):
     )
     role: Role
     project: str | None = Field(None, description="None for an admin, whose key spans them all.")
+    task_id: str | None = Field(None, description="For a lease's key, the only task that it can act on.")
     expires_at: datetime | None = None
     revoked_at: datetime | None = None
 
@@ -45,6 +47,11 @@ def identity_of(name: str, issuer: Key, retired: Collection[str]) -> str:
     if len(identity) > limits.ID_CHARACTERS or (identity in retired and len(identity) > 150):
         identity = f"{digest(identity)[:16]}/{name[:100]}"
     return next(it for n in count(1) if (it := identity if n == 1 else f"{identity}#{n}") not in retired)
+
+
+def secret_from(seed: str) -> str:
+    """The key that a random seed stands for."""
+    return "mimir_" + base64.b32encode(hashlib.sha256(f"key/{seed}".encode()).digest()).decode().lower()[:48]
 
 
 def digest(secret: str) -> str:

@@ -4,9 +4,10 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, NewType, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
@@ -146,5 +147,7 @@ Metadata = Annotated[dict[str, Any], AfterValidator(_storable)]
 Ids = Annotated[list[Id], Field(max_length=limits.LINKS_PER_NODE), AfterValidator(distinct)]
 FilePaths = Annotated[list[FilePath], Field(max_length=limits.LINKS_PER_NODE), AfterValidator(distinct)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
+Long = NewType("Long", int)  # for what may pass the 32 bits of GraphQL's Int
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 PageSize = Annotated[int, Field(ge=1, le=limits.PAGE_SIZE)]
 Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,15}$")]

@@ -83,6 +83,12 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def markdown_text(text: str) -> str:
+    """Users' text on one line, where Markdown shows it as it is and a forge finds no mention or reference in it."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~&!$]", r"\\\g<0>", printable(" ".join(text.split())))
+    return re.sub(r"[@#]|\bGH-|:(?=//)", r"\g<0>&#8203;", escaped, flags=re.IGNORECASE)
+
+
 def some(names: Sequence[str], most: int) -> str:
     """The first few of a list, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

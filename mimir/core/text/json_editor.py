@@ -1,4 +1,4 @@
-"""Adds to a JSON file that may hold comments, and leaves the rest of its text as it is."""
+"""Adds to and removes from a JSON file that may hold comments, and leaves the rest of its text as it is."""
 
 import json
 import re
@@ -16,8 +16,7 @@ def with_member(text: str, path: Sequence[str], value: Any) -> str:
     tree-sitter's grammar passes over what it does not know, such as `NaN`, and may then lose its place.
     """
     data = text.encode()
-    root = Parser(Language(tree_sitter_json.language())).parse(data).root_node
-    node, depth = next(iter(_children(root, "object")), root), 0
+    node, depth = _top(data), 0
     while depth < len(path) - 1 and (inner := _member(node, path[depth])):
         node, depth = inner, depth + 1
     step = found[1] if (found := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
@@ -28,6 +27,46 @@ def with_member(text: str, path: Sequence[str], value: Any) -> str:
             entry = f"{{{entry}\n{step * (level - 1)}}}"
     head, tail = data[: node.start_byte + 1].decode(), data[node.start_byte + 1 :].decode()
     return head + entry + ("," + tail if _children(node, "pair") else f"\n{step * depth}{tail.lstrip()}")
+
+
+def with_item(text: str, path: Sequence[str], value: Any) -> str:
+    """The text with `value` first in the array at `path`, which is made if it is missing."""
+    data = text.encode()
+    if not (array := _at(data, path)):
+        return with_member(text, path, [value])
+    head, tail = data[: array.start_byte + 1].decode(), data[array.start_byte + 1 :].decode()
+    return head + json.dumps(value, ensure_ascii=False) + "," * bool(_entries(array)) + tail
+
+
+def without(text: str, path: Sequence[str | int]) -> str:
+    """The text without the member or item at `path`, its comma, and the space before it."""
+    data = text.encode()
+    if not (node := _at(data, path)):
+        return text
+    entry = node.parent if node.parent and node.parent.type == "pair" else node
+    commas = _children(entry.parent, ",") if entry.parent else []
+    comma = next((it for it in commas if it.start_byte >= entry.end_byte), commas[-1] if commas else None)
+    cuts = [(len(data[: entry.start_byte].rstrip()), entry.end_byte), *([comma.byte_range] if comma else [])]
+    for start, end in sorted(cuts, reverse=True):
+        data = data[:start] + data[end:]
+    return data.decode()
+
+
+def _top(data: bytes) -> Node:
+    root = Parser(Language(tree_sitter_json.language())).parse(data).root_node
+    return next(iter(_children(root, "object")), root)
+
+
+def _at(data: bytes, path: Sequence[str | int]) -> Node | None:
+    node: Node | None = _top(data)
+    for step in path:
+        if node:
+            node = _member(node, step) if isinstance(step, str) else next(iter(_entries(node)[step:]), None)
+    return node
+
+
+def _entries(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type not in ("comment", "ERROR")]
 
 
 def _member(node: Node, key: str) -> Node | None:

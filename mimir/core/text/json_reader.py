@@ -45,6 +45,14 @@ def load_json(text: str) -> tuple[list[Any], int]:
         raise Refused(TOO_DEEP, Code.TOO_LARGE) from None
 
 
+def load_object(text: str) -> dict[str, Any]:
+    """A file of settings, which may be blank."""
+    documents, _ = load_json((text.strip() and text) or "{}")
+    if len(documents) != 1 or not isinstance(settings := documents[0], dict):
+        raise Refused("It is not a JSON object.")
+    return settings
+
+
 def _parse(text: str) -> list[Any]:
     try:
         return list(_values(text))

@@ -5,11 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from mimir.core.access.keys import digest
+from mimir.core.access.keys import digest, secret_from
 from mimir.core.access.projects import ProjectSettings
 from mimir.core.base import limits
 from mimir.core.base.record import Choice, Count, FilePaths, Id, Ids, Record, Text, Title, distinct
 from mimir.core.work.revisions import net
+from mimir.core.work.spending import AgentRun, ModelUsage
 from mimir.core.work.tasks import SETTLED, ErrorContext, Priority, Stage, Status, Task
 
 LEASE_SECONDS = 300
@@ -112,6 +113,18 @@ class Attempt(Record):
     verdict: Verdict | None = None
     reason: Text = Field("", description="Why it was given back or stopped, or the question that it asked.")
     commit: Id | None = Field(None, description="The commit that a merge or a revert made.")
+    run: AgentRun | None = Field(None, description="Its models, tokens and cost, if they were recorded.")
+
+    @property
+    def models(self) -> list[ModelUsage]:
+        """Work or a review of which nothing was recorded may have used a model, at an unknown cost."""
+        if self.run:
+            return self.run.models
+        return [ModelUsage()] if self.stage in (Stage.WORK, Stage.REVIEW) else []
+
+    @property
+    def seconds(self) -> float:
+        return (self.ended_at - self.started_at).total_seconds() if self.ended_at else 0
 
 
 class Merge(Record):
@@ -139,6 +152,15 @@ class Lease(Record):
     def agent_token(self) -> str:
         """For a command that someone runs under this lease. It can ask, renew and release, but end no stage."""
         return agent_token(self.token)
+
+    @property
+    def agent_key(self) -> str:
+        """For that command too. It reads as the stage's role, acts on this task alone, and ends with the lease."""
+        return agent_key(self.token)
+
+
+def agent_key(token: str) -> str:
+    return secret_from(f"lease/{token}")
 
 
 def agent_token(token: str) -> str:

@@ -1,10 +1,16 @@
 """Making, finding and revoking keys."""
 
-import base64
-import hashlib
 import secrets
 
-from mimir.core.access.keys import SESSION_SECONDS, TICKET_SECONDS, IssuedKey, Key, digest, identity_of
+from mimir.core.access.keys import (
+    SESSION_SECONDS,
+    TICKET_SECONDS,
+    IssuedKey,
+    Key,
+    digest,
+    identity_of,
+    secret_from,
+)
 from mimir.core.access.roles import Role
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Page
@@ -16,9 +22,12 @@ from mimir.graph.db.transaction import Graph, not_found, page
 
 async def find(database: Database, secret: str) -> Key:
     """The key that a secret opens."""
-    rows = await database.read(statement("access/keys/find"), {"digest": digest(secret)})
+    wanted = {"digest": digest(secret)}
+    rows = await database.read(statement("access/keys/find"), wanted) or await database.read(
+        statement("access/keys/of_lease"), wanted
+    )
     if not rows:
-        problem = "is not known to this server"
+        problem = "is not known to this server, or was for a lease that has ended"
     elif (key := Key.model_validate(rows[0]["key"])).revoked_at:
         problem = "has been revoked"
     elif rows[0]["expired"]:
@@ -34,7 +43,7 @@ async def create(
     """A key never outlives the one that made it. A repeated request gives the same key, with nothing stored."""
     if role is Role.ADMIN and graph.caller.role is not Role.ADMIN:
         raise Refused("Only an admin's key can make an admin's key.", Code.FORBIDDEN, "role")
-    secret = _secret(graph.request or secrets.token_hex())
+    secret = secret_from(graph.request or secrets.token_hex())
     properties = MimirKey.stored(
         uid=digest(digest(secret))[:12],
         digest=digest(secret),
@@ -58,7 +67,7 @@ async def ticket(graph: Graph) -> IssuedKey:
 
 
 async def redeem(graph: Graph) -> IssuedKey:
-    secret = _secret(secrets.token_hex())
+    secret = secret_from(secrets.token_hex())
     if rows := await graph.unlocked().values("access/keys/redeem", id=graph.caller.id, digest=digest(secret)):
         return IssuedKey.model_validate(rows[0] | {"secret": secret})
     raise Refused("That key is not an unused ticket: run `mimir open` for a new one.", Code.FORBIDDEN)
@@ -77,7 +86,3 @@ async def revoke(graph: Graph, id: str) -> list[Key]:
     ):
         return [Key.model_validate(row) for row in rows]
     raise not_found("key", id, graph.project)
-
-
-def _secret(seed: str) -> str:
-    return "mimir_" + base64.b32encode(hashlib.sha256(f"key/{seed}".encode()).digest()).decode().lower()[:48]

@@ -80,6 +80,18 @@ async def save(tx: Transaction, id: str, options: Mapping[str, Any]) -> Conversa
     return await _store(tx, conversation.patched({"updated_at": tx.now}))
 
 
+async def create(
+    tx: Transaction, id: str, owner: str, title: str, task_id: str, new: Sequence[NewMessage]
+) -> None:
+    """Store a whole conversation for an owner other than the caller."""
+    conversation = Conversation(
+        id=id, owner=owner, title=title, task_id=task_id, iteration=1, position=tx.positions([0])[0]
+    )
+    conversation.created_at = tx.now
+    added = await _numbered(tx, conversation, [dict(message) for message in new])
+    await _record(tx, conversation, UsageKind.APPEND, added, Revision(()))
+
+
 async def append(
     tx: Transaction, id: str, new: Sequence[NewMessage], prompt_tokens: int | None
 ) -> Conversation:

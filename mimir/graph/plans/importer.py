@@ -27,7 +27,7 @@ from mimir.graph.db.statements import statement
 from mimir.graph.db.transaction import Transaction
 from mimir.graph.history import attempts as history
 from mimir.graph.plans.sections import SECTIONS
-from mimir.graph.work import files, leases, notes, revisions, subgraphs, task_writer, tasks
+from mimir.graph.work import files, leases, notes, revisions, spending, subgraphs, task_writer, tasks
 from mimir.graph.work.task_writer import Edit
 
 R = TypeVar("R", Note, Subgraph, TaskRecord)
@@ -73,6 +73,7 @@ async def import_plan(tx: Transaction, plan: Plan, *, strict: bool) -> ImportRep
     await _restore_attempts(tx, plan.attempts, set(created))
     for section in SECTIONS:
         await section.restore(tx, plan)
+    await spending.link_transcripts(tx, plan.attempts)
 
     if plan.events and tx.was_empty:
         tx.replace_events(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from mimir.core.access.keys import digest
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Record, compact
@@ -44,6 +45,7 @@ async def claim(
             key=tx.caller.id,
             token=token,
             agentToken=rules.agent_token(token),
+            agentKey=digest(rules.agent_key(token)),
             allowFileOverlap=tx.settings.allow_file_overlap,
         )
 
@@ -61,27 +63,28 @@ async def claim(
 
 
 async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:
-    attempt, live = await _lease(tx, id, token)
+    attempt, live = await find(tx, id, token)
     if not live:
         raise _lost(attempt)
-    return Lease.model_validate((await tx.values("work/workflow/renew", id=id, attempt=attempt.id))[0])
+    (renewed,) = await tx.values("work/workflow/renew", id=id, attempt=attempt.id)
+    return Lease.model_validate(renewed | {"token": token})  # a command's token must not reveal its runner's
 
 
 async def catch_up(graph: Graph) -> list[Revised]:
     """Tell the caller what has changed in the tasks that its key holds. Its results then count for the new text."""
 
+    held = {"key": graph.caller.id, "only": graph.caller.task_id}
+
     async def tell(tx: Transaction) -> list[Revised]:
         found = []
-        for attempt in map(progress.attempt_from, await tx.values("work/revisions/behind", key=tx.caller.id)):
+        for attempt in map(progress.attempt_from, await tx.values("work/revisions/behind", **held)):
             unseen = (await tasks.get_unscoped(tx, attempt.task_id)).amendments_since(attempt.revision)
             await tx.run("work/revisions/told", id=attempt.task_id, attempt=attempt.id)
             if changed := net(unseen, for_worker=attempt.stage is Stage.WORK):
                 found.append(Revised(task_id=attempt.task_id, differences=changed))
         return found
 
-    is_behind = await graph.run(
-        "work/revisions/behind", key=graph.caller.id
-    )  # seldom, so take no lock to see
+    is_behind = await graph.run("work/revisions/behind", **held)  # seldom, so take no lock to see
     return await graph.write(tell) if is_behind else []
 
 
@@ -111,7 +114,7 @@ async def merge(
 ) -> Standing:
     if (commit is None) == (failure is None):
         raise Refused("Give either the commit that holds the change, or the failure that kept it out.")
-    if (await _lease(tx, id, token))[0].stage is Stage.REVERT:
+    if (await find(tx, id, token))[0].stage is Stage.REVERT:
         return await _revert(tx, id, token, commit, failure)
     work = await progress.submission(tx, id)
 
@@ -159,7 +162,7 @@ async def ask(tx: Transaction, id: str, token: str, question: str) -> Standing:
 
 async def remark(tx: Transaction, id: str, token: str, text: str) -> Standing:
     """The lease may have ended, as when a runner finds the work of one that was killed."""
-    await _lease(tx, id, token)
+    await find(tx, id, token)
     task = await tasks.get_unscoped(tx, id)
     await tasks.store(tx, "task_remarked", [Edit(task, tasks.remarked(task, text))])
     return Standing.of(task)
@@ -191,7 +194,7 @@ async def _end(
     **result: Any,
 ) -> Standing:
     """End a lease with a result. Sending the same result again is harmless, as its reply may have been lost."""
-    attempt, live = await _lease(tx, id, token, agents_will_do=stage is None)
+    attempt, live = await find(tx, id, token, agents_will_do=stage is None)
     task = await tasks.get_unscoped(tx, id)
     if stage not in (None, attempt.stage):
         raise Refused(
@@ -218,9 +221,8 @@ async def _masked(text: str) -> str:
     return (await asyncio.to_thread(redact, text))[: limits.TEXT_CHARACTERS]
 
 
-async def _lease(
-    tx: Transaction, id: str, token: str, *, agents_will_do: bool = True
-) -> tuple[Attempt, bool]:
+async def find(tx: Transaction, id: str, token: str, *, agents_will_do: bool = True) -> tuple[Attempt, bool]:
+    """The attempt that a token belongs to, and whether its lease is live."""
     for row in await tx.run("work/workflow/lease", id=id, token=token):
         if not (row["own"] or agents_will_do):
             message = "The runner that started you hands in your result: print it, and exit."

@@ -23,7 +23,7 @@ _CANDIDATES = 500  # the ready tasks that are compared, and the most that each i
 
 
 def attempt_from(row: Row) -> Attempt:
-    return Attempt.model_validate(decoded(row, "change", "verdict"))
+    return Attempt.model_validate(decoded(row, "change", "verdict", "run"))
 
 
 async def ready(graph: Graph, stage: Stage, role: str | None, first: int, after: str | None) -> Page[Task]:

@@ -1,24 +1,35 @@
-"""Adds Mimir to the MCP servers that a coding tool starts in a repository."""
+"""Connects the coding tools in a repository to Mimir, and takes that out again."""
 
+import shlex
 import shutil
 import sys
-import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import tomlkit
-
+from mimir.core.access.keys import digest
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Choice
-from mimir.core.plans.formats.draft import Data
+from mimir.core.base.settings import Settings
 from mimir.core.text.decoding import read_text
-from mimir.core.text.json_editor import with_member
-from mimir.core.text.json_reader import load_json
-from mimir.local.files import replace_text
+from mimir.local.files import replace_text, write_private
+from mimir.local.neo4j.settings import LocalSettings
+from mimir.local.repository import settings_files
+from mimir.local.repository.settings_files import Data
 
 _NAME = "mimir"
+_HOOKS = ("hooks", "SessionStart")
+_HOOK_SECONDS = 5
+_HOOK_ENDING = " hook 2>/dev/null || true"  # a teammate may not have Mimir
+_LEASE_VARIABLES = ("MIMIR_TASK_ID", "MIMIR_STAGE", "MIMIR_TOKEN", "MIMIR_CHECK", "MIMIR_CHECK_FOLDER")
+
+
+class _Files(NamedTuple):
+    label: str
+    servers: str  # the file that lists its MCP servers
+    table: str  # their key there
+    hooks: str | None = None
 
 
 class Editor(Choice):
@@ -27,83 +38,132 @@ class Editor(Choice):
     CLAUDE = "claude"
     CURSOR = "cursor"
     CODEX = "codex"
+    GEMINI = "gemini"
+    OPENCODE = "opencode"
 
     @property
     def label(self) -> str:
-        return "Claude Code" if self is Editor.CLAUDE else self.title()
+        return _FILES[self].label
 
     @property
-    def file(self) -> str:
-        return {"claude": ".mcp.json", "cursor": ".cursor/mcp.json", "codex": ".codex/config.toml"}[self]
+    def hooks_file(self) -> str | None:
+        return _FILES[self].hooks
+
+    def file(self, root: Path) -> str:
+        name = _FILES[self].servers
+        return f"{name}c" if self is Editor.OPENCODE and (root / f"{name}c").exists() else name
 
 
-def command(project: str, role: str) -> list[str]:
-    """The command that starts Mimir's MCP server. It names the project, as a tool may run it in any folder."""
-    program = ["mimir"] if shutil.which("mimir") else [sys.executable, "-P", "-m", "mimir"]
-    return [*program, "--project", project, "mcp", "--role", role]
+_FILES = {
+    Editor.CLAUDE: _Files("Claude Code", ".mcp.json", "mcpServers", ".claude/settings.json"),
+    Editor.CURSOR: _Files("Cursor", ".cursor/mcp.json", "mcpServers"),
+    Editor.CODEX: _Files("Codex", ".codex/config.toml", "mcp_servers", ".codex/hooks.json"),
+    Editor.GEMINI: _Files("Gemini CLI", ".gemini/settings.json", "mcpServers", ".gemini/settings.json"),
+    Editor.OPENCODE: _Files("opencode", "opencode.json", "mcp"),
+}
 
 
-def configured(editor: Editor, root: Path, command: list[str]) -> str | None:
-    """The text of the tool's file with Mimir added, or None if it has Mimir already."""
-    path = root / editor.file
-    if not path.resolve().is_relative_to(root):
-        raise Refused(f"{editor.file} is a link to somewhere outside the repository.")
-    text = read_text(path) if path.exists() else ""
-    server: Data = {"command": command[0], "args": command[1:]}
-    if editor is Editor.CODEX:
-        # Codex gives a server only the variables that are named here.
-        server["env_vars"] = ["MIMIR_HOME", "MIMIR_URL", "MIMIR_KEY"]
-        return _added(text, "mcp_servers", server, _toml, _toml_edits)
-    return _added(
-        text if text.strip() else "{}\n", "mcpServers", {"type": "stdio"} | server, _json, _json_edits
+def program(project: str) -> list[str]:
+    """How a tool starts Mimir. It names the project, as a tool may run it in any folder."""
+    return [
+        *(["mimir"] if shutil.which("mimir") else [sys.executable, "-P", "-m", "mimir"]),
+        "--project",
+        project,
+    ]
+
+
+def with_server(editor: Editor, root: Path, command: list[str]) -> str | None:
+    """The text of the tool's file with Mimir among its MCP servers, or None if it is there already."""
+    name = editor.file(root)
+    return settings_files.with_entry(
+        name, _read(root, name), _FILES[editor].table, _NAME, _server(editor, command)
     )
 
 
-def configure(editor: Editor, root: Path, text: str) -> None:
-    replace_text(root / editor.file, text)
-
-
-def _added(
-    text: str,
-    table: str,
-    server: Data,
-    read: Callable[[str], Data],
-    edits: Callable[[str, Data], Iterator[str]],
-) -> str | None:
-    """The first of the edited texts that reads back as the old settings plus Mimir's entry."""
-    settings = read(text)
-    if not isinstance(servers := settings.get(table, {}), dict):
-        raise Refused(f"Its {table} does not hold servers by name.")
-    if _NAME in servers:
+def with_hook(editor: Editor, root: Path, program: list[str]) -> str | None:
+    """The same for the start hook. With no matcher it runs at each kind of start, as after a compaction."""
+    assert editor.hooks_file
+    text = _read(root, editor.hooks_file)
+    if _our_hooks(text):
         return None
-    for edited in edits(text, server):
+    timeout = _HOOK_SECONDS * (1000 if editor is Editor.GEMINI else 1)
+    hook = {"type": "command", "command": shlex.join(program) + _HOOK_ENDING, "timeout": timeout}
+    return settings_files.with_first_item(text, _HOOKS, {"hooks": [hook]})
+
+
+def write(home: Path, root: Path, name: str, text: str) -> None:
+    """The home remembers the repository, for `mimir uninstall`."""
+    (folder := home / "connected").mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_private(folder / f"{digest(str(root))[:32]}.txt", str(root))
+    replace_text(root / name, text)
+
+
+def connected(home: Path) -> list[Path]:
+    return [Path(read_text(it)) for it in sorted(home.glob("connected/*.txt"))]
+
+
+def without_mimir(root: Path) -> Iterator[tuple[Path, str]]:
+    """Each file that starts Mimir, and its text without that. One that cannot be read is passed over."""
+    texts: dict[str, str] = {}
+    for editor, files in _FILES.items():
         with suppress(Refused):
-            if read(edited) == settings | {table: servers | {_NAME: server}}:
-                return edited
-    raise Refused("Its layout is unusual: add Mimir to it by hand.")
+            text = _read(root, name := editor.file(root))
+            if (edited := settings_files.without(name, text, (files.table, _NAME))) != text:
+                texts[name] = edited
+        with suppress(Refused):
+            text = texts.get(files.hooks, _read(root, files.hooks)) if files.hooks else ""
+            while files.hooks and (places := _our_hooks(text)):
+                texts[files.hooks] = text = settings_files.without(files.hooks, text, places[0])
+    return ((root / name, text) for name, text in texts.items())
 
 
-def _toml(text: str) -> Data:
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise Refused(f"It is not valid TOML: {error}.") from None
+def disconnect(path: Path, text: str) -> None:
+    """A file that held nothing else goes, and so does its tool's folder if that is then empty."""
+    if text.split() in ([], ["{}"], ["{", "}"]) and not path.is_symlink():
+        path.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
+    else:
+        replace_text(path, text)
 
 
-def _toml_edits(text: str, server: Data) -> Iterator[str]:
-    """Two ways to add the entry: as a table at the end, or as a key in place."""
-    yield f"{text.rstrip()}\n\n[mcp_servers.{_NAME}]\n{tomlkit.dumps(server)}".lstrip("\n")
-    settings: Any = tomlkit.parse(text)  # an inline table cannot be added to from outside
-    settings["mcp_servers"][_NAME] = server
-    yield tomlkit.dumps(settings)
+def _server(editor: Editor, command: list[str]) -> Data:
+    server = {"command": command[0], "args": command[1:]}
+    match editor:
+        case (
+            Editor.CODEX
+        ):  # it gives a server only the variables that are named, and goes on without a slow one
+            settings = (it.variable(name) for it in (Settings, LocalSettings) for name in it.model_fields)
+            others = ("JAVA_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", *_LEASE_VARIABLES)
+            return server | {
+                "env_vars": [*settings, *others],
+                "startup_timeout_sec": 60,
+                "tool_timeout_sec": 600,
+            }
+        case Editor.GEMINI:  # it keeps back variables with such names
+            return server | {
+                "env": {name: f"${name}" for name in ("MIMIR_KEY", "MIMIR_TOKEN", "MIMIR_NEO4J_PASSWORD")}
+            }
+        case Editor.OPENCODE:
+            return {"type": "local", "command": command, "timeout": 600_000}
+        case _:
+            return {"type": "stdio"} | server
 
 
-def _json(text: str) -> Data:
-    documents, _ = load_json(text)
-    if len(documents) != 1 or not isinstance(settings := documents[0], dict):
-        raise Refused("It is not a JSON object.")
-    return settings
+def _our_hooks(text: str) -> list[tuple[str | int, ...]]:
+    groups = settings_files.list_at(text, _HOOKS)
+    return [
+        (*_HOOKS, outer, "hooks", inner)
+        for outer, group in enumerate(groups)
+        if isinstance(group, dict) and isinstance(hooks := group.get("hooks"), list)
+        for inner, hook in enumerate(hooks)
+        if isinstance(hook, dict)
+        and str(hook.get("command")).endswith(_HOOK_ENDING)
+        and _NAME in hook["command"]
+    ]
 
 
-def _json_edits(text: str, server: Data) -> Iterator[str]:
-    yield with_member(text, ["mcpServers", _NAME], server)
+def _read(root: Path, name: str) -> str:
+    if not (path := root / name).resolve().is_relative_to(root):
+        raise Refused(f"{name} is a link to somewhere outside the repository.")
+    return read_text(path) if path.exists() else ""

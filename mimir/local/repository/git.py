@@ -16,8 +16,8 @@ LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT
 
 # The user's settings must not change what these commands do. `Hooks` and `Git.commit_tree` obey those that
 # concern a commit which is to land.
+_NO_HOOKS = f"core.hooksPath={os.devnull}"
 _OVERRIDES = (
-    f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.logAllRefUpdates=true",
@@ -35,6 +35,7 @@ PLAIN_DIFF = (
     *("--find-renames", "--submodule=short", "--ignore-submodules=none"),
 )
 _SIGNING_SECONDS = 120  # a passphrase may be asked for, with nobody there
+NETWORK_SECONDS = 900
 
 
 class GitError(MimirError):
@@ -47,6 +48,7 @@ class Git:
 
     folder: Path
     variables: Mapping[str, str] = field(default_factory=dict)
+    runs_hooks: bool = False
 
     @classmethod
     def around(cls, folder: Path) -> Self:
@@ -72,7 +74,8 @@ class Git:
     def bytes(self, *arguments: str | Path, text: str = "", seconds: int | None = None) -> bytes:
         """In a session of its own, so that neither Ctrl-C nor the runner's death stops it half-way."""
         inherited = {name: value for name, value in os.environ.items() if name not in LOCATING}
-        options = [part for setting in _OVERRIDES for part in ("-c", setting)]
+        settings = _OVERRIDES if self.runs_hooks else (*_OVERRIDES, _NO_HOOKS)
+        options = [part for setting in settings for part in ("-c", setting)]
         try:
             done = subprocess.run(
                 ["git", "-C", self.folder, *options, *arguments],
@@ -119,6 +122,15 @@ class Git:
             *(part for it in parents for part in ("-p", it)),
         ]
         return self("commit-tree", *options, tree, text=message, seconds=_SIGNING_SECONDS)
+
+    def push(self, remote: str, refspec: str, *options: str) -> None:
+        """With the user's pre-push hook, which may look for secrets or upload large files."""
+        git = replace(self, runs_hooks=True, variables={**self.variables, "GIT_LITERAL_PATHSPECS": "0"})
+        plainly = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        git("push", *plainly, *options, "--", remote, refspec, seconds=NETWORK_SECONDS)
+
+    def current_branch(self) -> str | None:
+        return self.attempt("branch", "--show-current") or None
 
     def tracks(self, path: Path) -> bool:
         """Whether this is a tracked file, or a folder that holds one."""

@@ -16,6 +16,7 @@ _IN_HOME = {
         "backups/*-before-restore*",
     ],
     "agents' logs, leases and worktrees": ["work/*/logs", "work/*/leases", "work/*/worktrees"],
+    "which editors are connected, and what they hold": ["connected/*.txt", "held/*.json"],
     "the demo's repository": ["work/*mimir-demo*/tally"],
     "what was last indexed, synced and planned": [
         f"index/{_DIGEST}.json",

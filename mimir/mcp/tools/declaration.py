@@ -26,6 +26,7 @@ Function = Callable[..., Awaitable[str]]
 F = TypeVar("F", bound=Function)
 
 TOOLS: dict[AgentType, dict[str, "Tool"]] = {role: {} for role in AgentType}
+RUNNER_TOOLS: dict[AgentType, dict[str, "Tool"]] = {role: {} for role in AgentType}  # under `mimir work`
 TEXT_TOKENS = limits.MCP_REPLY_TOKENS - 500  # what a tool may fill, leaving room for a line of its own
 
 _RESULTS = ("submit", "review")  # these wait until the agent has been told of any change to its task
@@ -77,13 +78,21 @@ class Tool:
         return f"{changes}\n\n{reply}" if changes else reply
 
 
-def tool(*roles: AgentType, name: str = "", read_only: bool = False) -> Callable[[F], F]:
-    """Offer a function to these roles. Its docstring describes it, and its parameters make its schema."""
+def tool(
+    *roles: AgentType, name: str = "", read_only: bool = False, under_runner: bool | None = None
+) -> Callable[[F], F]:
+    """Offer a function to these roles. Its docstring describes it, and its parameters make its schema.
+
+    `under_runner` offers it only to the agents that `mimir work` starts, or only to the others.
+    """
 
     def declare(function: F) -> F:
         declared = Tool(function, name or function.__name__, read_only)
         for role in roles:
-            TOOLS[role][declared.name] = declared
+            if under_runner is not True:
+                TOOLS[role][declared.name] = declared
+            if under_runner is not False:
+                RUNNER_TOOLS[role][declared.name] = declared
         return function
 
     return declare
@@ -91,11 +100,7 @@ def tool(*roles: AgentType, name: str = "", read_only: bool = False) -> Callable
 
 def bounded(reply: str) -> str:
     """Cut a reply to the size limit. Most tools page their own replies, and never reach it."""
-    return (
-        reply
-        if _fits(reply, limits.MCP_REPLY_TOKENS)
-        else cut(reply, limits.MCP_REPLY_TOKENS, mark=_CUT_MARK)
-    )
+    return reply if fits(reply) else cut(reply, limits.MCP_REPLY_TOKENS, mark=_CUT_MARK)
 
 
 async def listing(fetch: Callable[[int], Awaitable[Page[T]]], line: Callable[[T], str]) -> str:
@@ -104,12 +109,12 @@ async def listing(fetch: Callable[[int], Awaitable[Page[T]]], line: Callable[[T]
     while True:
         page = await fetch(first)
         text = "\n".join(map(line, page.items)) or "None."
-        if first == 1 or _fits(text, TEXT_TOKENS):
+        if first == 1 or fits(text, TEXT_TOKENS):
             return f'{text}\nThere are more: call again with after="{page.cursor}".' if page.cursor else text
         first //= 2
 
 
-def _fits(text: str, tokens: int) -> bool:
+def fits(text: str, tokens: int = limits.MCP_REPLY_TOKENS) -> bool:
     """No token is shorter than a byte, which spares most sessions from loading the tokenizer."""
     return len(text.encode(errors="replace")) <= tokens or count_within(text, tokens) is not None
 

@@ -119,7 +119,10 @@ def task_line(task: Task) -> str:
 
 async def _briefing(agent: Agent, task_id: str, role: AgentType, budget: int | None) -> str:
     await agent.refresh()
-    return (await agent.client.task_briefing(task_id, role, budget and min(budget, TEXT_TOKENS))).text
+    briefing = await agent.client.task_briefing(task_id, role, budget and min(budget, TEXT_TOKENS))
+    if briefing.tokens > TEXT_TOKENS:  # or its end would be cut, which holds the feedback
+        briefing = await agent.client.task_briefing(task_id, role, TEXT_TOKENS)
+    return briefing.text
 
 
 def _hit(hit: SearchHit) -> str:

@@ -29,23 +29,26 @@ class Agent:
     async def sign_out(self) -> None:
         await (self._key.revoke() if self._key else self.client.close())
 
-    def environment(self) -> dict[str, str]:
-        """The variables for its command: the runner's own, less any that give more access than its key does."""
-        settings = {Settings.variable(name) for name in Settings.model_fields.keys() - {"allow_http"}}
-        given = (self._given.key, self._given.admin_key, self._given.neo4j_password)
-        secrets = [it.get_secret_value().strip() for it in given if it and len(it) >= _SHORTEST_SECRET]
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in {*settings, *LOCATING}
-            and not name.startswith("MIMIR_LOCAL_")
-            and not any(secret in value for secret in secrets)
-        }
+    def environment(self, key: str | None = None) -> dict[str, str]:
+        """The variables for its command, which gets this key or else the agent's own."""
         own = self.client.settings
-        assert own.key and own.project
-        return inherited | {
+        return inherited_environment(self._given) | {
             "MIMIR_URL": self.client.url,
-            "MIMIR_KEY": own.key.get_secret_value(),
-            "MIMIR_PROJECT": own.project,
+            "MIMIR_KEY": key or (own.key.get_secret_value() if own.key else ""),
+            "MIMIR_PROJECT": own.project or "",
             "MIMIR_AGENT": self.name,
         }
+
+
+def inherited_environment(given: Settings) -> dict[str, str]:
+    """The runner's own variables, less any that give access to Mimir."""
+    settings = {Settings.variable(name) for name in Settings.model_fields.keys() - {"allow_http"}}
+    keys = (given.key, given.admin_key, given.neo4j_password)
+    secrets = [it.get_secret_value().strip() for it in keys if it and len(it) >= _SHORTEST_SECRET]
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in {*settings, *LOCATING}
+        and not name.startswith("MIMIR_LOCAL_")
+        and not any(secret in value for secret in secrets)
+    }

@@ -9,7 +9,7 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,7 +28,11 @@ _GRACE_SECONDS = 5
 _KEPT_BYTES = limits.MB
 _QUOTED_CHARACTERS = 4_000
 _TELLING = 6  # a shorter line is an echo only where it stands alone
+_LINE_BYTES = 16 * limits.MB
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+# Takes each line that a command prints, and whether that was on standard error. It returns true to stop the command.
+LineReader = Callable[[str, bool], bool]
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Command:
 
     arguments: Sequence[str]
     folder: Path
+    agent: str | None = None  # a coding agent that Mimir knows, and adds its own arguments for
+    model: str | None = None
 
     @classmethod
     def of(cls, line: str | Sequence[str], folder: Path) -> Self:
@@ -60,10 +66,16 @@ class Exit:
     seconds: float
     output: str
     last_words: str
+    is_locked_out: bool | None = None  # for a quota or a login; only a known agent's events can tell
 
     @property
     def ok(self) -> bool:
         return self.status == 0
+
+    def after_echo(self, prompt: str) -> "Exit":
+        """Without the prompt, which some programs print first."""
+        last_line = prompt.rstrip().rpartition("\n")[2]
+        return replace(self, last_words=self.last_words.rpartition(last_line)[2].strip("\n"))
 
     def without(self, private: str) -> "Exit":
         """For a worker to read: without the lines of its prompt that the command echoed, plain or inside JSON."""
@@ -92,10 +104,12 @@ class Exit:
 
 
 class _Listener(asyncio.SubprocessProtocol):
-    """Copies both streams to the log as they come, and keeps the end of each."""
+    """Passes both streams to the log or the reader as they come, and keeps the end of each."""
 
-    def __init__(self, log: IO[bytes]) -> None:
-        self.log = log
+    def __init__(self, log: IO[bytes] | None, reader: LineReader | None) -> None:
+        self.log, self.reader = log, reader
+        self.unfinished = {1: bytearray(), 2: bytearray()}
+        self.over = asyncio.Event()  # it has exited, or the reader has seen enough
         self.output, self.both = bytearray(), bytearray()
         self.dropped = 0
         self.exited, self.drained = asyncio.Event(), asyncio.Event()
@@ -107,28 +121,55 @@ class _Listener(asyncio.SubprocessProtocol):
             self.output += data
             self.dropped += max(0, len(self.output) - _KEPT_BYTES)
             del self.output[:-_KEPT_BYTES]
-        with suppress(OSError):  # a full disk should cost the log, not the work
-            self.log.write(data)
+        if self.log:
+            with suppress(OSError):  # a full disk should cost the log, not the work
+                self.log.write(data)
+        if self.reader:
+            self._read_lines(self.reader, fd, data)
+
+    def _read_lines(self, reader: LineReader, fd: int, data: bytes) -> None:
+        line = self.unfinished[fd]
+        for piece in re.findall(rb"[^\n]*\n|[^\n]+", data):
+            line += piece[: max(_LINE_BYTES - len(line), 0)]
+            if piece.endswith(b"\n"):
+                if reader(_text(line), fd == 2):
+                    self.over.set()
+                line.clear()
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        if self.reader and self.unfinished.get(fd):
+            self._read_lines(self.reader, fd, b"\n")
 
     def process_exited(self) -> None:
         self.exited.set()
+        self.over.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set()
 
     def exit(self, status: int | None, seconds: float) -> Exit:
         cut = f"[The first {self.dropped:,} bytes are only in the log.]\n" if self.dropped else ""
-        return Exit(status, seconds, cut + _text(self.output), redact(_text(self.both))[-_QUOTED_CHARACTERS:])
+        return Exit(status, seconds, cut + _text(self.output), quoted(_text(self.both)))
+
+
+def quoted(text: str) -> str:
+    """As much of a text's end as goes into feedback, with credentials masked."""
+    return redact(text[-4 * _QUOTED_CHARACTERS :])[-_QUOTED_CHARACTERS:]
 
 
 async def run(
-    command: Command, text: str, environment: Mapping[str, str], log: IO[bytes], limit: int
+    command: Command,
+    text: str,
+    environment: Mapping[str, str],
+    log: IO[bytes] | None,
+    limit: int,
+    reader: LineReader | None = None,
 ) -> Exit:
     """Run a command with `text` on its standard input, for at most `limit` seconds."""
     started = time.monotonic()
     try:
         process, listener = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Listener(log),
+            lambda: _Listener(log, reader),
             *command.arguments,
             cwd=command.folder,
             env={**environment, "PWD": str(command.folder)},
@@ -141,7 +182,7 @@ async def run(
             stdin = cast(asyncio.WriteTransport, process.get_pipe_transport(0))
             stdin.write(text.encode())
             stdin.close()
-            in_time = await until(listener.exited, limit)
+            in_time = await until(listener.over, limit)
             seconds = time.monotonic() - started
         finally:
             await _end(process.get_pid(), listener)

@@ -1,6 +1,7 @@
 """Each task's branch, which holds its work as one commit on the target."""
 
 import re
+from contextlib import suppress
 
 from mimir.core.base import limits
 from mimir.core.work.diffs import shorten_diff, split_diff
@@ -8,10 +9,13 @@ from mimir.core.work.workflow import Change, Lease
 from mimir.local.repository.git import PLAIN_DIFF, Git, GitError, readable
 from mimir.runner.git.salvage import keep_commits
 from mimir.runner.git.target import Target, checkout_of
-from mimir.runner.git.worktrees import Worktree
-from mimir.runner.jobs import NeedsUser
+from mimir.runner.git.worktrees import Worktree, tries_of
+from mimir.runner.jobs import NeedsUser, Outage
 from mimir.runner.paths import safe_name
 
+MERGES = "refs/mimir/merges/"  # for each task that merges a commit of the user's, that commit
+
+_MERGE_TASK = "merge-"
 _DIFF_CHARACTERS = 2 * limits.MB
 
 
@@ -26,17 +30,19 @@ class Branches:
 
     def resume(self, worktree: Worktree, lease: Lease) -> list[str]:
         """Check out the task's branch, moved onto the target's tip, and list the files left in conflict."""
-        git, branch, tip = self._git, self.of(lease.task_id), self.target.tip()
+        git, branch, tip = self._git, self.of(lease.task_id), self.target.sync()
         if elsewhere := checkout_of(git, branch):
             raise NeedsUser(f"Its branch {branch} is checked out in {elsewhere}: switch that to another.")
         (git.common / "refs/heads" / f"{branch}.lock").unlink(missing_ok=True)  # left by a killed git
+        if lease.attempt > 1:
+            self._take_shared(lease.task_id)
         earlier = git.commit(f"refs/heads/{branch}")
         if earlier and lease.attempt == 1:  # a deleted task had this id
             git("branch", "--force", f"{branch}--was-{earlier[:8]}", earlier)
             earlier = None
         if not earlier or git.holds(tip, earlier):
             worktree.add(tip, branch)
-            return []
+            return self._bring_in(worktree, lease.task_id)
         worktree.add(earlier)
         conflicts = self._merge(worktree, self.target.ref)
         worktree.git("add", "--update")
@@ -49,10 +55,56 @@ class Branches:
         worktree.put_on(branch, moved)
         return sorted({*conflicts, *self.marked(moved)})
 
+    def ask_to_bring_in(self, commit: str) -> str:
+        """The id for a task that is to merge this commit of the user's."""
+        task_id = f"{_MERGE_TASK}{commit[:10]}"
+        self._git("update-ref", ref := f"{MERGES}{task_id}", commit)
+        if self.target.remote:
+            self.target.remote.swap(ref, None, commit)
+        return task_id
+
+    def brings_in(self, task_id: str) -> str | None:
+        """The user's commit that a task is to merge, if it is such a task and the target still lacks that."""
+        if not re.fullmatch(rf"{_MERGE_TASK}[0-9a-f]{{10}}", task_id):
+            return None
+        git, ref, remote = self._git, f"{MERGES}{task_id}", self.target.remote
+        if remote and not git.commit(ref) and (fetched := remote.fetch(ref)):
+            git("update-ref", ref, fetched)
+        return commit if (commit := git.commit(ref)) and not git.holds(self.target.ref, commit) else None
+
+    def _bring_in(self, worktree: Worktree, task_id: str) -> list[str]:
+        """Have the worktree hold that merge as changes to its files, conflicts and all."""
+        if not self.brings_in(task_id):
+            return []
+        start = worktree.git("rev-parse", "HEAD")
+        worktree.git("switch", "--quiet", "--detach")
+        conflicts = self._merge(worktree, f"{MERGES}{task_id}")
+        worktree.git("add", "--update")
+        merged = self._git.commit_tree(worktree.git("write-tree"), [start], f"{task_id}: as git merges it")
+        worktree.put_on(self.of(task_id), merged)
+        return conflicts
+
+    def share(self, task_id: str) -> None:
+        """Put the task's work on the remote, if there is one, for whichever runner takes the task next."""
+        if (remote := self.target.remote) and (head := self._git.commit(f"refs/heads/{self.of(task_id)}")):
+            while not remote.swap(self._shared(task_id), remote.commit(self._shared(task_id)), head):
+                pass
+
+    def _take_shared(self, task_id: str) -> None:
+        """Work on the remote that was neither made nor taken here is newer than what the branch has."""
+        git, branch, remote = self._git, self.of(task_id), self.target.remote
+        theirs = remote and remote.fetch(self._shared(task_id))
+        if theirs and not git("for-each-ref", f"--points-at={theirs}", tries_of(branch)):
+            git("update-ref", f"{tries_of(branch)}/from-{theirs[:10]}", theirs)
+            git("update-ref", f"refs/heads/{branch}", theirs)
+
+    def _shared(self, task_id: str) -> str:
+        return f"refs/mimir/tasks/{self.of(task_id).partition('/')[2]}"
+
     def marked(self, head: str) -> list[str]:
-        """The files that still hold the markers of a conflict with the target."""
+        """The files that still hold the markers of a conflict with the target, or with a commit to bring in."""
         ref = self.target.ref
-        marker = "^>{7} " + re.sub(r"[.+(){}|$]", r"[\g<0>]", ref)
+        marker = "^>{7} (" + re.sub(r"[.+(){}|$]", r"[\g<0>]", ref) + f"|{MERGES})"
         return [
             readable(it)
             for it in self._git.paths("diff", "--name-only", f"-G{marker}", f"{ref}...{head}", "--")
@@ -78,9 +130,14 @@ class Branches:
 
     def find(self, task_id: str, change: Change) -> str:
         """A submission's head, provided that merging it would bring just the files that its diff shows."""
+        tip = self.target.sync()
+        if self.target.remote and not self._git.commit(change.head):
+            self.target.remote.fetch(self._shared(task_id))
         if not re.fullmatch(r"[0-9a-f]{7,64}", change.head) or not (head := self._git.commit(change.head)):
-            raise NeedsUser(f"Its commit {change.head} is not in {self._git.folder}: fetch it.")
-        base = self._git.attempt("merge-base", self.target.tip(), head)
+            raise NeedsUser(
+                f"Its commit {change.head} is not in {self._git.folder}: fetch it, or give every run a --remote."
+            )
+        base = self._git.attempt("merge-base", tip, head)
         if base == head:
             return head
         if base is None or base != self._git.commit(change.base):
@@ -103,6 +160,12 @@ class Branches:
         branch = self.of(task_id)
         if self._git.holds(self.target.ref, f"refs/heads/{branch}") and not checkout_of(self._git, branch):
             self._git.attempt("update-ref", "-d", f"refs/heads/{branch}")
+        if remote := self.target.remote:
+            with suppress(Outage):  # it is only untidy
+                if (shared := remote.commit(self._shared(task_id))) and self._git.holds(
+                    self.target.ref, shared
+                ):
+                    remote.swap(self._shared(task_id), shared, None)
 
     def _merge(self, worktree: Worktree, other: str) -> list[str]:
         plainly = ("--quiet", "--commit", "--ff", "--no-squash", "--no-log", "--no-gpg-sign", "--no-edit")

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mimir.local.repository.git import Git
@@ -33,7 +34,7 @@ def relocated(command: Command, checkout: Git, worktree: Path) -> Command:
         rest = [_SETS_PYTHONPATH.sub(lambda it: f"{it[0]}{quoted(str(_SHIMS))}:", part) for part in rest]
     if rest and _INTERPRETER.fullmatch(Path(program).name):
         rest[0] = found(rest[0])
-    return Command([found(program) if "/" in program else program, *rest], folder)
+    return replace(command, arguments=[found(program) if "/" in program else program, *rest], folder=folder)
 
 
 def search_paths(environment: Mapping[str, str], checkout: Git, worktree: Path) -> dict[str, str]:

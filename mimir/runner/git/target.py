@@ -10,30 +10,67 @@ from mimir.core.access.keys import digest
 from mimir.core.base.errors import MimirError, Refused
 from mimir.local.locks import exclusive
 from mimir.local.repository.git import Git, GitError
-from mimir.runner.jobs import NeedsUser
+from mimir.runner.git.remote import Remote
+from mimir.runner.jobs import NeedsUser, Outage
+from mimir.runner.settings import DEFAULT_BRANCH
 
 _MOVES_READ = 1_000
 _MADE = re.compile(r"^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|merge .*: Merge made)", re.MULTILINE)
 
 
 class Target:
-    def __init__(self, repository: Git, name: str, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, repository: Git, name: str, warn: Callable[[str], None], remote: Remote | None = None
+    ) -> None:
+        """With a remote, the branch there is the one that counts, and this one is its copy."""
+        self.remote = remote
         self.name = name
         self.ref = f"refs/heads/{name}"
         self._git = repository
         self._warn = warn
 
-    def create(self) -> None:
-        """Start it at HEAD, unless it exists."""
-        if self._git.attempt("check-ref-format", "--branch", self.name) != self.name:
+    def create(self, start: str = "HEAD") -> None:
+        """Start it at the remote's, or else at `start`, unless it exists."""
+        git = self._git
+        if git.attempt("check-ref-format", "--branch", self.name) != self.name:
             raise Refused(f"{self.name!r} cannot name a git branch.")
-        with changing(self._git):
-            if not self._git.commit(self.ref):
-                if not self._git.commit("HEAD"):
+        with changing(git):
+            if is_new := not git.commit(self.ref):
+                if not (first := (self.remote and self.remote.fetch(self.ref)) or git.commit(start)):
                     raise Refused(
                         "This repository has no commit to start from: make one first, or add --no-merge."
                     )
-                self._git("branch", "--no-track", self.name, "HEAD")
+                git("branch", "--no-track", self.name, first)
+            current = git.current_branch()
+            if current not in (None, self.name) and (
+                is_new or (self.name == DEFAULT_BRANCH and not self.source)
+            ):
+                git("config", self._source_key, str(current))
+
+    @property
+    def source(self) -> str | None:
+        """The user's branch that Mimir started it from. One that the user made has none."""
+        return self._git.attempt("config", self._source_key)
+
+    @property
+    def _source_key(self) -> str:
+        return f"branch.{self.name}.mimirSource"
+
+    def sync(self) -> str:
+        """Bring it level with the remote's, if there is a remote, and give its tip."""
+        if not (remote := self.remote):
+            return self.tip()
+        git, level = self._git, f"refs/mimir/level/{self.name}"  # where the two last were the same
+        with exclusive(git.common, "mimir-remote"):
+            while (theirs := remote.fetch(self.ref)) != (ours := self.tip()):
+                if theirs and (ours == git.commit(level) or git.holds(theirs, ours)):
+                    self._move(ours, theirs)
+                elif theirs is None or git.holds(ours, theirs):
+                    remote.swap(self.ref, theirs, ours)
+                else:
+                    raise Outage(f"{self.name} here and on {remote.name} have diverged: merge the two.")
+            git("update-ref", level, ours)
+        return ours
 
     def tip(self) -> str:
         """Where it stands, once any move that an agent made has been undone."""
@@ -63,10 +100,6 @@ class Target:
         moves = self._git("log", "--walk-reflogs", f"-{_MOVES_READ}", *form, self.ref, "--").splitlines()
         return list(takewhile(lambda it: it.endswith(agent_mark(self._git)) or it.split()[0] in made, moves))
 
-    def lacks_head(self) -> bool:
-        """Whether the user has committed something that the agents will not see."""
-        return not self._git.holds(self.tip(), "HEAD")
-
     def merged_as(self, head: str) -> str | None:
         """The commit that brought `head` in, if one has."""
         if not self._git.holds(tip := self.tip(), head):
@@ -76,6 +109,13 @@ class Target:
 
     def advance(self, old: str, new: str) -> None:
         """Move it forward in one step, unless somebody else has moved it first."""
+        if self.remote:
+            self.remote.swap(self.ref, old, new)
+            self.sync()
+        else:
+            self._move(old, new)
+
+    def _move(self, old: str, new: str) -> None:
         rebases = ("rebase-*/head-name", "worktrees/*/rebase-*/head-name")
         if any(
             it.read_text().strip() == self.ref for place in rebases for it in self._git.common.glob(place)
@@ -90,6 +130,8 @@ class Target:
                 self._git.at(checkout)(
                     "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", new
                 )
+                if self._git.commit(self.ref) == old:
+                    raise NeedsUser(f"{self.name} was rewound on the remote: reset it in {checkout}.")
         except GitError as error:
             if self._git.commit(self.ref) == old:
                 where = f", which is checked out in {checkout}," if checkout else ""

@@ -1,25 +1,31 @@
-"""One job's commands, run in its worktree."""
+"""Commands, run in a worktree."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
+from mimir.core.base.errors import Refused
 from mimir.local.repository.git import Git
 from mimir.runner.agents.process import Command, Exit
-from mimir.runner.executor import Commands
+from mimir.runner.agents.programs import PROGRAMS
+from mimir.runner.executor import Commands, check_variables
 from mimir.runner.git.branches import Branches
 from mimir.runner.git.relocation import relink_packages, relocated, search_paths
 from mimir.runner.git.target import agent_mark
 from mimir.runner.git.worktrees import Worktree
-from mimir.runner.jobs import Job
+from mimir.runner.jobs import Job, NeedsUser, Shell
 from mimir.runner.waiting import run_shielded
+
+S = TypeVar("S", bound=Shell, covariant=True)
 
 
 @dataclass(frozen=True)
-class Workspace:
-    job: Job
+class Place(Generic[S]):
+    """A worktree, with whoever runs commands there."""
+
+    job: S
     worktree: Worktree
     checkout: Git
     commands: Commands
-    branches: Branches
 
     async def git(self, *arguments: str) -> str:
         return await run_shielded(self.worktree.git, *arguments)
@@ -37,17 +43,40 @@ class Workspace:
         await run_shielded(self.worktree.hide_plans)
         return await self.run(self.commands.check, MIMIR_BASE=base)
 
-    async def run_agent(self, command: Command, start: str, prompt: str, **variables: str) -> Exit:
-        """`start` is the commit that was checked out before the set-up. What the agent writes will be kept."""
+    async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
+        checkout = self.checkout
+        paths = await run_shielded(search_paths, self.job.environment, checkout, self.worktree.path)
+        committer = {"GIT_COMMITTER_NAME": f"{self.job.name} {agent_mark(checkout)}"}
+        variables = {**checkout.variables, **committer, **paths, **variables}
+        return await self.job.run(await self.moved_here(command), text, **variables)
+
+    async def moved_here(self, command: Command) -> Command:
+        if command.folder.is_relative_to(self.worktree.path):
+            return command
+        return await run_shielded(relocated, command, self.checkout, self.worktree.path)
+
+
+@dataclass(frozen=True)
+class Workspace(Place[Job]):
+    """The worktree of one job on a task."""
+
+    branches: Branches
+
+    async def hand_over(self, start: str) -> None:
+        """`start` is the commit that was checked out before the set-up. What is written from now on is kept."""
         lease = self.job.lease
         branch, target = self.branches.of(lease.task_id), self.branches.target.name
         await run_shielded(self.worktree.hand_over, lease, start, branch, target)
-        return await self.run(command, prompt, **variables)
 
-    async def run(self, command: Command, text: str = "", **variables: str) -> Exit:
-        checkout, folder, agent = self.checkout, self.worktree.path, self.job.agent
-        paths = await run_shielded(search_paths, agent.environment(), checkout, folder)
-        committer = {"GIT_COMMITTER_NAME": f"{agent.name} {agent_mark(checkout)}"}
-        if not command.folder.is_relative_to(folder):
-            command = await run_shielded(relocated, command, checkout, folder)
-        return await self.job.run(command, text, **{**checkout.variables, **committer, **paths, **variables})
+    async def run_agent(self, command: Command, start: str, prompt: str, **variables: str) -> Exit:
+        command = await self.moved_here(command)
+        if command.agent:
+            try:
+                await run_shielded(PROGRAMS[command.agent].prepare, command.folder)
+            except Refused as refusal:
+                raise NeedsUser(
+                    f"The repository's settings for {command.agent} are in the way. {refusal}"
+                ) from None
+        await self.hand_over(start)
+        check = self.commands.check and await self.moved_here(self.commands.check)
+        return await self.run(command, prompt, **check_variables(check), **variables)

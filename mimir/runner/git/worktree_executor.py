@@ -6,6 +6,7 @@ from functools import partial
 
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused
+from mimir.core.base.record import distinct
 from mimir.core.text.formatting import some
 from mimir.core.work.tasks import ErrorContext, Stage
 from mimir.core.work.workflow import Lease, Outcome, Verdict
@@ -14,12 +15,14 @@ from mimir.runner.agents.process import Command
 from mimir.runner.executor import REVIEW, WORK, Commands, Executor
 from mimir.runner.git import reverts
 from mimir.runner.git.branches import Branches
+from mimir.runner.git.following import Follower
 from mimir.runner.git.hooks import MESSAGE_HOOKS, Hooks, Refusal, signed
+from mimir.runner.git.outside import editors_worktree
 from mimir.runner.git.submission import submit
 from mimir.runner.git.workspace import Workspace
 from mimir.runner.git.worktrees import Worktrees, commit_message
 from mimir.runner.index_refresh import Index
-from mimir.runner.jobs import Job, JobResult, NeedsUser
+from mimir.runner.jobs import Job, JobResult, NeedsUser, Outage
 from mimir.runner.paths import safe_name
 from mimir.runner.settings import WorkSettings
 from mimir.runner.waiting import run_shielded
@@ -45,36 +48,63 @@ class WorktreeExecutor(Executor):
         reviewed: bool,
         worktrees: Worktrees,
         branches: Branches,
+        follower: Follower | None,
     ) -> None:
         super().__init__(settings, commands, index, warn, reviewed)
         self._worktrees = worktrees
         self._repository = worktrees.repository
         self._branches = branches
         self._target = branches.target
+        self._follower = follower
+        self._obstacle = ""  # what last kept it from catching up, which is said once
         self._watch = reverts.RevertWatch(self._repository, self._target)
         self._hooks = Hooks(self._repository.hooks())
         # Each task's merged tree, once it has passed the check or, where there is none, the reviewer.
         self._tested: dict[str, str] = {}
 
     async def tidy(self, client: AsyncClient) -> None:
-        await self._notice_reverts(client, await run_shielded(self._target.tip))
         await run_shielded(self._worktrees.sweep)
         for remark in self._worktrees.remarks():
             with suppress(Refused):  # the task has been deleted
                 await client.task_remark(**remark)
 
-    async def _notice_reverts(self, client: AsyncClient, tip: str) -> None:
-        if await run_shielded(self._watch.is_due, tip):
+    async def catch_up(self, client: AsyncClient) -> None:
+        try:
+            await run_shielded(self._target.sync)
+            if self._follower:
+                await self._follower.follow(client)
+            await self._notice_reverts(client)
+            self._obstacle = ""
+        except (Outage, NeedsUser, GitError) as error:
+            if self._obstacle != (said := str(error)):
+                self.warn(said)
+            self._obstacle = said
+
+    async def _notice_reverts(self, client: AsyncClient) -> None:
+        """The tip is read after the merges, or one that lands in between would seem lost."""
+        if await run_shielded(self._watch.is_due, tip := await run_shielded(self._target.tip)):
             with suppress(Refused):  # a worker's key may not ask
-                for id, reason in (
-                    await run_shielded(self._watch.lost, tip, await client.task_merges())
-                ).items():
+                merges, tip = await client.task_merges(), await run_shielded(self._target.sync)
+                for id, reason in (await run_shielded(self._watch.lost, tip, merges)).items():
                     with suppress(Refused):  # another run was quicker
                         await client.task_mark_reverted(id, reason)
                         self.warn(f"{id} needs the PM, and its dependents wait. {reason}")
         self._watch.seen = tip
 
     async def work(self, command: Command, job: Job) -> JobResult:
+        """Whatever came of the try, the next one can go on from it on any machine."""
+        if left := editors_worktree(self._repository, job.lease.task_id, self.warn):
+            await run_shielded(left.clear)
+        try:
+            result = await self._work(command, job)
+        except BaseException:
+            with suppress(Outage):
+                await run_shielded(self._branches.share, job.lease.task_id)
+            raise
+        await run_shielded(self._branches.share, job.lease.task_id)
+        return result
+
+    async def _work(self, command: Command, job: Job) -> JobResult:
         async with self._workspace(job, f"work-{safe_name(job.lease.task_id)}") as workspace:
             conflicts = await run_shielded(self._branches.resume, workspace.worktree, job.lease)
             start = await workspace.git("rev-parse", "HEAD")
@@ -82,7 +112,9 @@ class WorktreeExecutor(Executor):
             if (failure := await workspace.set_up()) and not conflicts:
                 return job.fail(failure.describe("The set-up command"), failure)
             note = _CONFLICTS.format(target=self._target.name, files=", ".join(conflicts))
-            prompt = await self.brief(job, WORK, _OWN_WORKTREE, note if conflicts else "")
+            if await run_shielded(self._branches.brings_in, job.lease.task_id):
+                note = f"These files are in conflict: {', '.join(conflicts)}."
+            prompt = await self.brief(job, command, WORK, _OWN_WORKTREE, note if conflicts else "")
             base = await workspace.git("merge-base", start, self._target.ref)
             ended = await workspace.run_agent(command, start, prompt.text, MIMIR_BASE=base)
             try:
@@ -111,9 +143,11 @@ class WorktreeExecutor(Executor):
     async def merge(self, job: Job) -> JobResult:
         """The target moves only to a commit that was tested, so a kill leaves it merged or untouched."""
         head = await self._submitted(job)
-        while not (commit := await run_shielded(self._target.merged_as, head)):
+        while (theirs := await run_shielded(self._branches.brings_in, job.lease.task_id)) or not (
+            commit := await run_shielded(self._target.merged_as, head)
+        ):
             async with self._workspace(job, "merge") as workspace:
-                if setback := await self._merge_once(workspace, head):
+                if setback := await self._merge_once(workspace, head, theirs):
                     return setback
         await run_shielded(self._branches.retire, job.lease.task_id)
         return job.merged(commit)
@@ -122,7 +156,7 @@ class WorktreeExecutor(Executor):
         """A commit that undoes the task's merges goes through the same check and merge as any change."""
         merges = await job.client.task_merges(job.lease.task_id)
         while True:
-            tip = await run_shielded(self._target.tip)
+            tip = await run_shielded(self._target.sync)
             for merge in merges:
                 if not await run_shielded(self._repository.holds, tip, merge.commit):
                     return job.bounce(
@@ -145,8 +179,13 @@ class WorktreeExecutor(Executor):
             if commit := await run_shielded(self._target.merged_as, head):
                 return job.merged(commit)
 
-    async def _merge_once(self, workspace: Workspace, head: str) -> JobResult | None:
-        job, old = workspace.job, await run_shielded(self._target.tip)
+    async def _merge_once(
+        self, workspace: Workspace, head: str, theirs: str | None = None
+    ) -> JobResult | None:
+        """`theirs` is a commit of the user's whose changes `head` holds. It comes first, so that blame finds it."""
+        job, old = workspace.job, await run_shielded(self._target.sync)
+        if await run_shielded(self._repository.holds, old, theirs or head):  # another runner was quicker
+            return None
         if conflict := await self._check_out_merged(workspace, old, head):
             return job.bounce(conflict)
         tree = await workspace.git("rev-parse", "HEAD^{tree}")
@@ -157,7 +196,7 @@ class WorktreeExecutor(Executor):
             feedback = failure.describe(f"{once_merged}`{self.commands.setup}`")
             return job.bounce(ErrorContext(feedback=feedback), failure)
 
-        new = await self._commit_merge(workspace, tree, old, head)
+        new = await self._commit_merge(workspace, tree, list(filter(None, [old, theirs, head])))
         if isinstance(new, Refusal):
             return job.bounce(ErrorContext(feedback=f"The merge was refused. {new}"), new.exit)
         if untested and self.commands.check:
@@ -172,8 +211,9 @@ class WorktreeExecutor(Executor):
         await run_shielded(self._target.advance, old, new)
         return None
 
-    async def _commit_merge(self, workspace: Workspace, tree: str, old: str, head: str) -> str | Refusal:
+    async def _commit_merge(self, workspace: Workspace, tree: str, parents: list[str]) -> str | Refusal:
         """If a hook has rules for messages that Mimir's breaks, the change's own message has met them."""
+        old, *_, head = parents
         await workspace.git("update-ref", "--no-deref", "HEAD", old)  # so that hooks see the change as staged
         own = await workspace.git("log", "-1", "--no-show-signature", "--format=%B", head, "--")
         message = await self._hooks.run(workspace, "pre-merge-commit") or await self._hooks.accepted_message(
@@ -181,7 +221,9 @@ class WorktreeExecutor(Executor):
         )
         if isinstance(message, Refusal):
             return message
-        new = await signed(partial(self._repository.commit_tree, tree, [old, head], message, final=True))
+        new = await signed(
+            partial(self._repository.commit_tree, tree, distinct(parents), message, final=True)
+        )
         await workspace.git("update-ref", "--no-deref", "HEAD", new)
         return new
 
@@ -199,7 +241,9 @@ class WorktreeExecutor(Executor):
     async def _ask_reviewer(self, workspace: Workspace, start: str, base: str) -> JobResult:
         assert self.commands.reviewer
         job = workspace.job
-        prompt = await self.brief(job, REVIEW, _CHECKED_OUT.format(target=self._target.name))
+        prompt = await self.brief(
+            job, self.commands.reviewer, REVIEW, _CHECKED_OUT.format(target=self._target.name)
+        )
         ended = await workspace.run_agent(self.commands.reviewer, start, prompt.text, MIMIR_BASE=base)
         result = self.judge(job, ended, prompt)
         if result.outcome is Outcome.PASSED:
@@ -212,7 +256,8 @@ class WorktreeExecutor(Executor):
         submission = await job.client.task_submission(job.lease.task_id)
         if not (submission and submission.change):
             raise NeedsUser(
-                "It was submitted with no git change, as over MCP: start a reviewer with --no-merge."
+                "It was submitted with no commit: have it claimed with a worktree, or submitted with its commit, "
+                "or start a reviewer with --no-merge."
             )
         return await run_shielded(self._branches.find, job.lease.task_id, submission.change)
 

@@ -41,6 +41,10 @@ class Worktree:
         self._record = worktrees.folder / f"{name}.json"
 
     @property
+    def is_handed_over(self) -> bool:
+        return self._record.exists() and self.path.exists()
+
+    @property
     def handover(self) -> Handover:
         return Handover(**json.loads(self._record.read_bytes()))
 
@@ -124,7 +128,7 @@ class Worktree:
 
     def clear(self) -> None:
         """Remove the worktree, but never work: that is committed, or failing that moved aside."""
-        if self._record.exists() and self.path.exists():
+        if self.is_handed_over:
             try:
                 self._salvage()
             except (GitError, ValueError) as error:  # ValueError: the record cannot be read
@@ -176,9 +180,7 @@ class Worktree:
         """Each try also keeps a ref of its own, since the next one replaces it on the branch."""
         handover.ours.append(commit)
         self._write(handover)
-        self.git(
-            "update-ref", f"refs/mimir/tries/{handover.branch.partition('/')[2]}/{handover.attempt}", commit
-        )
+        self.git("update-ref", f"{tries_of(handover.branch)}/{handover.attempt}", commit)
         self.put_on(handover.branch, commit)
 
     def _write(self, handover: Handover) -> None:
@@ -239,6 +241,11 @@ def save_abandoned(home: Path, warn: Callable[[str], None]) -> None:
             with lock.open("a") as file:
                 if not try_lock(file):
                     raise MimirError("An agent of `mimir work` is still running: stop that first.")
+
+
+def tries_of(branch: str) -> str:
+    """The folder of refs that keeps each try on a task's branch."""
+    return f"refs/mimir/tries/{branch.partition('/')[2]}"
 
 
 def commit_message(lease: Lease, prefix: str | None = None, trailer: str = TRAILER) -> str:

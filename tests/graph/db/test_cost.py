@@ -18,6 +18,7 @@ CLAIM = {
     "seconds": 60,
     "token": "t",
     "agentToken": "u",
+    "agentKey": "v",
     "allowFileOverlap": False,
     "actor": "w",
     "key": "k",

@@ -38,6 +38,7 @@ from mimir.local.repository.test_commands import TestCommand, find_test_command
 def init(
     mcp: Annotated[list[Editor] | None, typer.Option(help="Offer only this tool. May be repeated.")] = None,
     no_mcp: Annotated[bool, typer.Option("--no-mcp", help="Offer no MCP configuration.")] = False,
+    no_hooks: Annotated[bool, typer.Option("--no-hooks", help="Offer no start hook.")] = False,
     role: Annotated[AgentType, typer.Option(case_sensitive=False, help="Its role there.")] = AgentType.WORKER,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -66,15 +67,19 @@ def init(
             setup.attempt(found.path.relative_to(root).as_posix(), partial(setup.import_plan, found))
     if discovery.in_git(root) and (tests := find_test_command(root)):
         setup.attempt(FILE_NAME, partial(setup.set_check, tests))
-    command = editors.command(name, role.lower())
+    program = editors.program(name)
     for editor in [] if no_mcp else mcp or Editor:
-        setup.attempt(editor.file, partial(setup.connect, editor, command))
+        setup.attempt(
+            editor.file(root), partial(setup.connect, editor, [*program, "mcp", "--role", role.lower()])
+        )
+        if editor.hooks_file and not no_hooks and setup.files[-1]["outcome"] in ("written", "unchanged"):
+            setup.attempt(editor.hooks_file, partial(setup.add_hook, editor, program))
 
     if as_json:
         print_json({"project": name, "root": root, "index": scan, "files": setup.files})
     elif setup.client.tasks(first=1).items:
         setup.tell(
-            "Next: `mimir task ready` lists what can start, and `mimir work -- COMMAND` runs your agent."
+            "Next: `mimir task ready` lists what can start, and `mimir work --agent NAME` runs your agent."
         )
     else:
         setup.tell("Next: `mimir plan SPEC.md -- COMMAND` has your agent write the tasks.")
@@ -155,16 +160,25 @@ class _Setup:
         return "written"
 
     def connect(self, editor: Editor, command: list[str], path: str) -> str:
-        if (text := editors.configured(editor, self.root, command)) is None:
+        if (text := editors.with_server(editor, self.root, command)) is None:
             self.tell(f"{path} already connects {editor.label} to Mimir.")
             return "unchanged"
         if not self._agreed(f"Connect {editor.label} to Mimir, in {path}?"):
             return "declined"
-        editors.configure(editor, self.root, text)
+        editors.write(self.client.settings.home, self.root, path, text)
         local = (
             "" if command[0] == "mimir" else " It names this machine's Python, as mimir is not on the PATH."
         )
         self.tell(f"Connected {editor.label}, in {path}.{local}")
+        return "written"
+
+    def add_hook(self, editor: Editor, program: list[str], path: str) -> str:
+        if (text := editors.with_hook(editor, self.root, program)) is None:
+            return "unchanged"
+        if not self._agreed(f"Have {editor.label} reminded of its task and rules when it starts, in {path}?"):
+            return "declined"
+        editors.write(self.client.settings.home, self.root, path, text)
+        self.tell(f"Gave {editor.label} a start hook, in {path}.")
         return "written"
 
     def _agreed(self, question: str) -> bool:

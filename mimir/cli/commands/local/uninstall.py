@@ -17,6 +17,7 @@ from mimir.core.base.settings import Settings
 from mimir.core.plans.serialization import as_data
 from mimir.local.files import write_private
 from mimir.local.neo4j.settings import LocalSettings
+from mimir.local.repository import editors
 from mimir.local.repository.git import Git
 from mimir.local.server import uninstall as local
 from mimir.local.server.local_server import LocalServer
@@ -34,16 +35,21 @@ def uninstall(
 ) -> None:
     """List what Mimir made on this machine and, once you confirm, export the projects and remove it.
 
-    Your own Neo4j, a remote server and your repositories are left alone.
+    It takes Mimir out of the editors' files that `mimir init` wrote to. The rest of your repositories, your own
+    Neo4j and a remote server are left alone.
 
     Example: `mimir uninstall --export-to ~/plans`
     """
     elsewhere = dict.fromkeys(["url", "key", "admin_key", "port", "neo4j_uri", "project"])
     settings, cache = session.settings().model_copy(update=elsewhere), LocalSettings.load().cache
     server, made = LocalServer(settings), local.made(settings.home, cache)
-    listing = "\n".join(map(_describe, made))
+    edits = {
+        path: text for root in editors.connected(settings.home) for path, text in editors.without_mimir(root)
+    }
+    listing = "\n".join([*map(_describe, made), *(f"{'':13}{path}: its entries for Mimir" for path in edits)])
+    found = {"made": made, "disconnected": list(edits)}
     if dry_run or not made:
-        result = {"made": made, "exported": [], "kept": [], "removed": False}
+        result = found | {"exported": [], "kept": [], "removed": False}
         return report(result, listing or "There is nothing to remove.", as_json)
 
     folder = (export_to or Path(f"mimir-export-{datetime.now():%Y%m%d-%H%M%S}")).resolve()
@@ -61,6 +67,8 @@ def uninstall(
     save_abandoned(settings.home, say)
     exported = _export(server, folder) if export else []
     kept = local.rescue(settings.home, _private(folder, "kept")) if local.only_copies(settings.home) else []
+    for path, text in edits.items():
+        editors.disconnect(path, text)
     server.stop()
     local.remove(settings.home, cache)
     lines = [
@@ -68,9 +76,7 @@ def uninstall(
         *(f"Kept {path}" for path in kept),
         "Removed. `pip uninstall mimir-graph` removes the command.",
     ]
-    return report(
-        {"made": made, "exported": exported, "kept": kept, "removed": True}, "\n".join(lines), as_json
-    )
+    return report(found | {"exported": exported, "kept": kept, "removed": True}, "\n".join(lines), as_json)
 
 
 def _describe(made: local.Made) -> str:

@@ -1,5 +1,6 @@
 """`mimir mcp`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -28,5 +29,6 @@ def mcp(
     from mimir.mcp.agents import LocalAgent
     from mimir.mcp.server import serve_stdio
 
-    view = agent_type_named(role)
+    stage = os.environ.get("MIMIR_STAGE")  # under `mimir work`, whatever role an editor's own entry names
+    view = agent_type_named(role if not stage else "worker" if stage == "work" else "qc")
     asyncio.run(serve_stdio(LocalAgent(view, session.settings(), name or f"mcp-{view.lower()}", lease, idle)))

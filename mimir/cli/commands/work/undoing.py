@@ -80,7 +80,6 @@ def revert(
     It first names the tasks that were built on it, and in a terminal asks whether to go on.
     Example: `mimir task revert 12 --reason "It doubles the start-up time."`
     """
-    from mimir.cli.commands.work.run import command_in
     from mimir.cli.support.run_display import Display
     from mimir.local.repository.git import Git
     from mimir.runner.executor import Commands
@@ -88,7 +87,7 @@ def revert(
     from mimir.runner.team import Team
 
     settings, repository = WorkSettings.load(None, branch=branch, check=check), Git.around(Path.cwd())
-    commands = Commands(setup=command_in(settings, "setup"), check=command_in(settings, "check"))
+    commands = Commands(setup=settings.command("setup"), check=settings.command("check"))
     client = session.client(uses_repository=True)
     if not repository.commit(f"refs/heads/{settings.branch}"):
         raise Refused(f"This repository has no branch {settings.branch}: name the target with --branch.")

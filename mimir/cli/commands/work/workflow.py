@@ -1,8 +1,9 @@
 """The steps that an agent takes, as `mimir task` commands."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -11,6 +12,14 @@ from mimir.cli.support.options import After, Limit, TaskId, fetch, print_page, t
 from mimir.cli.support.output import AsJson, print_json, report, say
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import LEASE_SECONDS, Attempt, Proposal, Standing, Verdict
+from mimir.runner import by_hand
+
+if TYPE_CHECKING:
+    from mimir.client.clients import AsyncClient
+
+T = TypeVar("T")
+
+_WORKING_DAY = 8 * 3600
 
 app = typer.Typer()
 
@@ -25,20 +34,29 @@ def claim(
     id: Annotated[str | None, typer.Argument(help="Else the next that is ready.")] = None,
     stage: Annotated[Stage | None, typer.Option(help="Else work, or for a QC key review.")] = None,
     speciality: Speciality = None,
-    lease: Annotated[int, typer.Option(help="The lease's length in seconds.")] = LEASE_SECONDS,
+    lease: Annotated[
+        int | None, typer.Option(help="The lease's length in seconds; else 300, or with a worktree 8 hours.")
+    ] = None,
+    worktree: Annotated[
+        bool, typer.Option("--worktree", help="Make a git worktree, whose changes `submit` hands in.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Lease a task. Exits with 1 if none is ready.
 
     Example: `mimir task claim --json`
     """
+    if lease is None:
+        lease = _WORKING_DAY if worktree else LEASE_SECONDS
     held = session.client().task_claim(id, stage=stage, role=speciality, lease_seconds=lease)
     if held is None:
         own = ", and nobody reviews their own work" if stage is Stage.REVIEW else ""
         why = f"No task is ready for this key{own}: `mimir progress` says where they stand."
         print_json(None) if as_json else say(why)
         raise typer.Exit(1)
-    report(held, f"Claimed {held.task_id} ({held.title}) for {lease} s, with --token {held.token}", as_json)
+    place, advice = _awaited(lambda client: by_hand.take_up(client, held, worktree))
+    said = f"Claimed {held.task_id} ({held.title}) for {lease} s, with --token {held.token}\n{advice}"
+    report(held.dump() | ({"worktree": place} if place else {}), said.rstrip(), as_json)
 
 
 @app.command()
@@ -71,15 +89,16 @@ def submit(
         list[str] | None,
         typer.Option("--decision", help="A choice that later tasks must follow. Repeatable."),
     ] = None,
+    commit: Annotated[str | None, typer.Option(help="The commit that holds the work, such as HEAD.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hand in the work.
+    """Hand in the work. With a commit, or a worktree from `claim`, it is reviewed and merged as an agent's is.
 
-    Example: `mimir task submit 12 --token TOKEN --output "Added the form, with tests."`
+    Example: `mimir task submit 12 --token TOKEN --commit HEAD --output "Added the form, with tests."`
     """
+    text = text_of(output, file) or ""
     _report(
-        session.client().task_submit(id, token, text_of(output, file) or "", decisions=decisions or ()),
-        as_json,
+        _awaited(lambda client: by_hand.hand_in(client, id, token, text, decisions or (), commit)), as_json
     )
 
 
@@ -99,7 +118,7 @@ def review(
     Example: `mimir task review 12 --token TOKEN --reject --fix "Escape the user's name"`
     """
     fields = {"feedback": feedback, "issues": issues or [], "requiredFixes": fixes or []}
-    _report(
+    _end(
         session.client().task_review(id, token, Verdict.parse(fields | {"passed": passed, "score": score})),
         as_json,
     )
@@ -117,7 +136,7 @@ def release(
 
     Example: `mimir task release 12 --token TOKEN --reason "Out of quota"`
     """
-    _report(session.client().task_release(id, token, reason, failed=failed), as_json)
+    _end(session.client().task_release(id, token, reason, failed=failed), as_json)
 
 
 @app.command()
@@ -126,7 +145,7 @@ def ask(id: TaskId, question: str, token: Token, as_json: AsJson = False) -> Non
 
     Example: `mimir task ask 12 "Which provider signs users in?" --token TOKEN`
     """
-    _report(session.client().task_ask(id, token, question), as_json)
+    _end(session.client().task_ask(id, token, question), as_json)
 
 
 @app.command()
@@ -171,6 +190,23 @@ def attempts(id: TaskId, limit: Limit = None, after: After = None, as_json: AsJs
 
     page = fetch(partial(session.client().task_attempts, id), limit, after)
     print_page(page, as_json, [">Attempt", ">Try", "Stage", "Agent", "Started", "Outcome", "Said"], row)
+
+
+def _awaited(step: Callable[["AsyncClient"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from mimir.client.clients import AsyncClient
+
+    async def run() -> T:
+        async with AsyncClient(settings=session.client().settings) as client:
+            return await step(client)
+
+    return asyncio.run(run())
+
+
+def _end(standing: Standing, as_json: bool) -> None:
+    _awaited(lambda client: by_hand.put_down(client, standing.task_id))
+    _report(standing, as_json)
 
 
 def _report(standing: Standing, as_json: bool) -> None:

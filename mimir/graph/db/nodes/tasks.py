@@ -168,6 +168,7 @@ class MimirAttempt(Searchable, MimirNode):
     ended_at = time_property()
     token = StringProperty()
     agent_token = StringProperty()
+    agent_key = StringProperty()  # its digest
     lease_seconds = IntegerProperty()
     expires_at = time_property()
     output = StringProperty()
@@ -176,6 +177,8 @@ class MimirAttempt(Searchable, MimirNode):
     verdict = StringProperty()
     reason = StringProperty()
     commit = StringProperty()
+    run = StringProperty()
 
     of = AsyncRelationshipTo("MimirTask", "OF")
+    ran = AsyncRelationshipTo("mimir.graph.db.nodes.memory.MimirConversation", "RAN")
     made = AsyncRelationshipTo("mimir.graph.db.nodes.history.MimirCommit", "MADE")

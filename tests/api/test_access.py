@@ -7,6 +7,7 @@ import pytest
 from graphql import GraphQLEnumType, GraphQLInputObjectType, GraphQLList, get_nullable_type, is_non_null_type
 
 from mimir import (
+    AgentRun,
     Change,
     Client,
     CommitUpload,
@@ -23,6 +24,7 @@ from mimir import (
 from mimir.client.transport.documents import document
 from mimir.core.briefings.read_request import TaskPart
 from mimir.core.compositions.composition import OwnerKind
+from mimir.local.process import wait_until
 from tests.generate import is_required, root_fields
 
 # Each is written where Access denies it to a role. A capability that stores more adds to these and to `fill`.
@@ -67,7 +69,8 @@ def fill(connect, project):
     retried = Change(base="a", head="b", diff=diff.replace("hidden", "retried"))
     for id in STRINGS[:3]:
         own = retried if id == "reviewed" else change
-        builder.task_submit(id, builder.task_claim(id).token, "beside hiddenoutput", own)
+        builder.task_submit(id, token := builder.task_claim(id).token, "beside hiddenoutput", own)
+        builder.task_record_run(id, token, AgentRun(), [{"role": "user", "content": "beside hiddenmessage"}])
     checker.task_review(
         "reviewed", checker.task_claim("reviewed").token, Verdict(passed=False, feedback="Again")
     )
@@ -179,6 +182,39 @@ def test_an_agent_looks_only_through_its_own_eyes(worker, qc, add):
         with pytest.raises(Refused, match="cannot see the") as refusal:
             client.task_context("a", view)
         assert refusal.value.code == "FORBIDDEN"
+
+
+def test_a_leases_key_acts_on_its_own_task_and_ends_with_the_lease(pm, server, add, bolt):
+    add("mine", verification_criteria="Hidden.")
+    add("other")
+    lease = pm.task_claim("mine")
+    with Client(server.url, lease.agent_key) as agent:
+        assert (agent.me().role, agent.me().task_id) == ("worker", "mine")
+        assert (agent.task("other").title, agent.task("mine").verification_criteria) == ("Task other", "")
+        for forbidden in (
+            agent.task_claim,
+            lambda: agent.task_claim("mine"),
+            lambda: agent.memory_remember("Skip it.", task_id="other"),
+            lambda: agent.conversation_save("c", task_id="other"),
+        ):
+            with pytest.raises(Refused, match="only on the task 'mine'"):
+                forbidden()
+        with pytest.raises(Refused, match="The runner that started you"):
+            agent.task_submit("mine", agent.task_heartbeat("mine", lease.agent_token).token, "Done.")
+        agent.conversation_save("c", task_id="mine")
+        agent.task_ask("mine", lease.agent_token, "Which port?")
+        assert wait_until(lambda: "lease that has ended" in refusal_of(agent.me), 5)
+    assert lease.agent_key not in str(
+        bolt("MATCH (a:MimirAttempt {token: $t}) RETURN a", t=lease.token).records
+    )
+
+
+def refusal_of(call):
+    try:
+        call()
+    except Refused as refusal:
+        return str(refusal)
+    return ""
 
 
 def test_a_key_opens_one_project(admin, server):

@@ -14,7 +14,8 @@ PLANS = {
     "specs/001-menu/tasks.md": "speckit.md",
     "specs/002-bill/tasks.md": "speckit.md",
 }
-TOOLS = [".mcp.json", ".cursor/mcp.json", ".codex/config.toml"]
+TOOLS = [".mcp.json", ".claude/settings.json", ".cursor/mcp.json", ".codex/config.toml", ".codex/hooks.json"]
+TOOLS += [".gemini/settings.json", "opencode.json"]
 
 
 @pytest.fixture
@@ -63,9 +64,21 @@ def test_each_offer_can_be_declined_and_a_broken_file_stops_nothing(init, root):
     result = init("--json", input="n\n\nwhat\nno\ny\n", status=1)
     assert list(outcomes(result).values()) == [
         *["declined", "failed", "imported", "declined"],
-        *["written", "declined", "declined"],
+        *["written", *["declined"] * 5],
     ]
-    assert [(root / path).exists() for path in TOOLS] == [True, False, False]
+    assert [path for path in TOOLS if (root / path).exists()] == [".mcp.json"]
+
+
+def test_uninstall_takes_out_what_was_connected(init, cli, root, tmp_path):
+    own = {"MIMIR_HOME": str(tmp_path / "home"), "MIMIR_LOCAL_CACHE": str(tmp_path / "cache")}
+    (root / ".mcp.json").write_text(mine := '{\n  "mcpServers": {\n    "mine": {} // keep\n  }\n}\n')
+    before = sorted(root.iterdir())
+    init("--yes", **own)
+    assert len(cli("uninstall", "--yes", "--json", **own)["disconnected"]) == len(TOOLS)
+    assert (sorted(root.iterdir()), (root / ".mcp.json").read_text()) == (
+        sorted([*before, root / "mimir.toml"]),
+        mine,
+    )
 
 
 def test_another_repository_of_the_same_name_keeps_its_project(init, add, admin, project):

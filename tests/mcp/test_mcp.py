@@ -134,7 +134,7 @@ def test_memories_checkpoints_and_cuts_outlast_an_agent(http, worker, add):
     assert agent.conversation(action="compact", id="c") == agent.conversation(action="stats", id="c")
     resumed = json.loads(agent.conversation(action="resume", id="worker/a"))
     assert resumed[0]["content"].endswith("- Its tests")
-    reference = re.search(r"cut-\w+", agent.conversation(action="resume", id="c"))[0]
+    reference = re.search(r"cut-\w+", str(worker.conversation_messages("c", archived=False)))[0]
     assert agent.conversation(action="fetch", id=reference).startswith("r0 0 of the output")
 
 
@@ -221,7 +221,7 @@ def test_long_lists_come_in_bounded_pages(http):
     ids, more = [], {}
     while True:
         reply = pm.tasks(**more)
-        assert count_tokens(reply) <= 20_000
+        assert count_tokens(reply) <= 8_000
         ids += re.findall(r"(?m)^t\d+", reply)
         if not (cursor := re.search(r'call again with after="(.+)"', reply)):
             break
@@ -235,10 +235,10 @@ def test_no_reply_passes_the_limit(http, pm, add):
     pm.note_create(NewNote(title="Long", text="A line.\n" * 30_000, shared_with=["worker"]))
     worker = http("worker")
     claimed, note = worker.claim(budget=100_000), worker.read(note="long")
-    assert 19_000 < count_tokens(claimed) <= 20_000
+    assert 7_000 < count_tokens(claimed) <= 8_000
     assert claimed.endswith("mimir read --task a --part description\n")
     assert re.search(r"For the rest: mimir read --note long --lines \d+-30000", note)
-    assert count_tokens(getattr(worker, "no " * 30_000)(fails=True)) <= 20_000
+    assert count_tokens(getattr(worker, "no " * 30_000)(fails=True)) <= 8_000
 
 
 def test_mistakes_are_explained(http, add):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+import tomlkit
 
 from mimir.core.access.projects import ProjectPatch
 from tests.runner.watching import eventually, steps
@@ -88,8 +89,7 @@ def unreviewed(pm):
 @pytest.fixture
 def configure(tmp_path):
     def write(**settings):
-        lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
-        (tmp_path / "mimir.toml").write_text("\n".join(["[work]", *lines, ""]))
+        (tmp_path / "mimir.toml").write_text(tomlkit.dumps({"work": settings}))
 
     return write
 

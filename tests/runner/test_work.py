@@ -93,9 +93,7 @@ def test_as_takes_only_tasks_for_that_speciality(start, add, unreviewed):
     ]
 
 
-def test_a_command_gets_only_a_narrow_key_that_ends_with_the_run(
-    start, add, server, project, out, unreviewed
-):
+def test_a_command_gets_only_a_narrow_key_that_ends_with_the_run(start, add, pm, project, out, unreviewed):
     add("a")
     secrets = {
         "MIMIR_ADMIN_KEY": ADMIN_KEY,
@@ -111,11 +109,23 @@ def test_a_command_gets_only_a_narrow_key_that_ends_with_the_run(
     with Client(given["MIMIR_URL"], given["MIMIR_KEY"], given["MIMIR_PROJECT"]) as agent:
         key = agent.me()
         assert (key.name, key.role, key.project) == ("ada-worker-1", "worker", project)
-        assert key.expires_at > datetime.now(UTC) + timedelta(days=1)
+        assert key.task_id == "a"
+        (own,) = (it for it in pm.keys().items if it.name == key.name)
+        assert own.expires_at > datetime.now(UTC) + timedelta(days=1)
         (out / "go").touch()
         run.result()
-        with pytest.raises(Refused, match="revoked"):
+        with pytest.raises(Refused, match="lease that has ended"):
             agent.me()
+    assert [it.name for it in pm.keys().items if it.id == own.id and not it.revoked_at] == []
+
+
+def test_an_echo_of_the_prompt_is_neither_feedback_nor_a_lost_login(run, add, pm, unreviewed):
+    add("a", title="Add a /login page", requirements="Refuse an invalid API key.")
+    assert (
+        run(worker="cat >&2; echo no compiler >&2; exit 1", quick=20, status=1)
+        == [("a", "work", "failed")] * 3
+    )
+    assert pm.task("a").error_context.feedback.endswith("The worker exited with status 1.\nno compiler")
 
 
 def test_a_workers_own_key_is_used_as_it_is(cli, add, pm, unreviewed):

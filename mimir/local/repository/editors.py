@@ -1,5 +1,6 @@
 """Connects the coding tools in a repository to Mimir, and takes that out again."""
 
+import re
 import shlex
 import shutil
 import sys
@@ -19,6 +20,7 @@ from mimir.local.repository import settings_files
 from mimir.local.repository.settings_files import Data
 
 _NAME = "mimir"
+_NOTHING = re.compile(r'\s*(\{\s*("\$schema":\s*"[^"]*",?\s*)?\}\s*)?')  # opencode adds that key by itself
 _HOOKS = ("hooks", "SessionStart")
 _HOOK_SECONDS = 5
 _HOOK_ENDING = " hook 2>/dev/null || true"  # a teammate may not have Mimir
@@ -119,7 +121,7 @@ def without_mimir(root: Path) -> Iterator[tuple[Path, str]]:
 
 def disconnect(path: Path, text: str) -> None:
     """A file that held nothing else goes, and so does its tool's folder if that is then empty."""
-    if text.split() in ([], ["{}"], ["{", "}"]) and not path.is_symlink():
+    if _NOTHING.fullmatch(text) and not path.is_symlink():
         path.unlink()
         with suppress(OSError):
             path.parent.rmdir()

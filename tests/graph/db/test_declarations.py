@@ -1,6 +1,6 @@
 """The classes in mimir/graph/db/nodes/ are the one declaration of the graph, so they must match what is stored."""
 
-from mimir import CompositionChange, Indexer, NewNote, NewSubgraph, NewTask, NodeRef, Owner
+from mimir import AgentRun, CompositionChange, Indexer, NewNote, NewSubgraph, NewTask, NodeRef, Owner
 from mimir.graph.db import nodes
 from tests.support.repositories import Repository
 
@@ -33,7 +33,7 @@ def fill(pm, worker, folder):
     )
     pm.subgraph_create(NewSubgraph(title="Outer", members=[NodeRef(kind="subgraph", id="s")]))
     pm.note_create(NewNote.rule("Be kind.", ["a"]))
-    worker.task_claim("a")
+    worker.task_record_run("a", worker.task_claim("a").token, AgentRun(), [{"role": "user", "content": "Go"}])
     worker.memory_remember("Remembered", task_id="a")
     pm.conversation_save("chat", task_id="a")
     pm.conversation_append("chat", [{"role": "user", "content": "Hello"}])

@@ -11,6 +11,7 @@ from mimir.local.files import replace_text
 from mimir.runner.agents.prices import Tokens
 from mimir.runner.agents.programs.program import MCP_SERVER, Event, Program, Request
 
+_TRUST = "GEMINI_CLI_TRUST_WORKSPACE"
 _RETRY = re.compile(r"Attempt \d+ failed with status (\d+)")
 _EXIT_STATUSES = {41: 401, 401 % 256: 401, 429 % 256: 429}  # it exits with the HTTP status; 41 is no login
 # It keeps from a server any variable whose name speaks of a secret, unless the entry lists it.
@@ -40,11 +41,15 @@ class Gemini(Program):
         """With nobody to ask, the default mode refuses edits and commands."""
         has_mode = any(re.match(r"-y$|--yolo|--approval-mode", it) for it in request.further)
         return [
-            *("--skip-trust", "--output-format", "stream-json"),
+            *("--output-format", "stream-json"),
             *([] if has_mode else ["--approval-mode", "default" if request.reviewing else "auto_edit"]),
             *self._model_option(),
             *request.further,
         ]
+
+    def variables(self, request: Request) -> dict[str, str]:
+        """It does not start in a folder that is not trusted. --skip-trust comes too late for the folder's settings."""
+        return {_TRUST: self.environment.get(_TRUST, "true")}
 
     def on_event(self, event: Event) -> None:
         match event["type"]:

@@ -2,9 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
+from mimir.core.text.decoding import read_text
+from mimir.core.text.json_editor import with_member
 from mimir.core.text.json_reader import load_object
+from mimir.local.files import replace_text
 from mimir.runner.agents.prices import Tokens
 from mimir.runner.agents.programs.program import MCP_SERVER, Event, Program, Request
 
@@ -19,6 +23,15 @@ class Opencode(Program):
     def __init__(self, *given: Any) -> None:
         super().__init__(*given)
         self._steps: list[Tokens] = []
+
+    @classmethod
+    def prepare(cls, folder: Path) -> None:
+        """It adds `$schema` to each file of settings that it loads, which would pass for the agent's work."""
+        for file in (it for at in (folder, folder / ".opencode") for it in at.glob("opencode.json*")):
+            if file.suffix in (".json", ".jsonc") and "$schema" not in load_object(text := read_text(file)):
+                replace_text(
+                    file, with_member(text.strip() or "{}", ["$schema"], "https://opencode.ai/config.json")
+                )
 
     def arguments(self, request: Request) -> list[str]:
         """Given a title, it does not ask a model for one."""

@@ -146,7 +146,6 @@ def test_a_rejection_and_then_a_pass(program, model, repository, start, pm, reco
     assert (usage.input_tokens, usage.output_tokens) == (requests * INPUT, requests * OUTPUT)
     assert usage.cached_tokens == requests * CACHED * tools
     assert all(it.model != "unknown" for attempt in attempts for it in attempt.models)
-    print(pm.report().by_model)
     for attempt, case in ((1, "work"), (2, "rejection"), (4, "pass")):
         record(attempt, case)
 

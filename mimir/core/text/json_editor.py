@@ -44,7 +44,8 @@ def without(text: str, path: Sequence[str | int]) -> str:
     if not (node := _at(data, path)):
         return text
     entry = node.parent if node.parent and node.parent.type == "pair" else node
-    commas = _children(entry.parent, ",") if entry.parent else []
+    siblings = entry.parent.children if entry.parent else []
+    commas = [it for it in siblings if it.text == b","]  # the grammar takes a trailing one for an error
     comma = next((it for it in commas if it.start_byte >= entry.end_byte), commas[-1] if commas else None)
     cuts = [(len(data[: entry.start_byte].rstrip()), entry.end_byte), *([comma.byte_range] if comma else [])]
     for start, end in sorted(cuts, reverse=True):

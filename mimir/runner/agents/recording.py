@@ -7,6 +7,7 @@ line of standard error starts with `! `, and each run of a program with `# ` and
 import asyncio
 import json
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,7 +18,7 @@ from typing import IO, Self
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused
 from mimir.core.text.decoding import repair_surrogates
-from mimir.core.text.redaction import MASK, redact
+from mimir.core.text.redaction import MASK
 from mimir.core.work.spending import UNKNOWN_MODEL, AgentRun, ModelUsage
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease
@@ -29,7 +30,10 @@ from mimir.runner.agents.programs import PROGRAMS
 from mimir.runner.agents.programs.program import Program, Request
 from mimir.runner.agents.transcript import Transcript
 
-_SHORTEST_SECRET = 8
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE)
+_UNLIKE_A_WORD = re.compile(
+    r"\S{16,}|(?=.*\d)(?=.*[A-Za-z])\S{8,}"
+)  # masking `postgres` would garble every line
 
 
 class Recording:
@@ -92,8 +96,8 @@ class Recording:
     def _begin(self, name: str, model: str | None, prompt: str, environment: Mapping[str, str]) -> Program:
         self._secrets = [
             value
-            for variable, value in environment.items()
-            if len(value) >= _SHORTEST_SECRET and redact(f"{variable}={value}") == f"{variable}={MASK}"
+            for name, value in environment.items()
+            if _SECRET_NAME.search(name) and _UNLIKE_A_WORD.fullmatch(value)
         ]
         self._programs.append(PROGRAMS[name](model, environment, Transcript(prompt, self._show)))
         return self._programs[-1]

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from genai_prices import Usage, calc_price
 
 from mimir import Verdict
 from mimir.core.base import limits
@@ -58,7 +59,7 @@ def environment(environment, out):
 )
 def test_a_workers_answer_usage_and_steps(name, model, requests):
     program, shown = replayed(name, "work")
-    assert program.answer.endswith("Done." if name == "aider" else "Wrote first.txt.")
+    assert program.answer == ("Done." if name == "aider" else "Wrote first.txt.")
     assert (program.error, program.is_locked_out) == ("", False)
     used = by_model(program.tokens())[-1]
     assert (used.model, used.input_tokens, used.output_tokens) == (model, 1000 * requests, 50 * requests)
@@ -101,7 +102,7 @@ def test_a_price_comes_from_the_program_or_the_library_or_stays_unknown():
     used = [Tokens("a", 5, 5, cost=2.0), many, Tokens("home-made", 5, 5, cost=0), Tokens("unused", 0, 0)]
     assert [(it.model, it.cost_usd) for it in by_model(used)] == [
         ("a", 2.0),
-        ("gemini-2.5-pro", 1.25),
+        ("gemini-2.5-pro", 10 * float(calc_price(Usage(input_tokens=100_000), many.model).total_price)),
         ("home-made", None),
     ]
 

@@ -56,7 +56,7 @@ def test_later_commits_reach_the_target_and_a_conflict_is_a_task(run, git, commi
         "merged",
     ]
     assert "These files are in conflict: shared.txt." in (out / "prompt").read_text()
-    assert (merges(git), git("show", "mimir/work:shared.txt")) == (["a", "b", id], "agent\nuser")
+    assert (merges(git), git("show", "mimir/work:shared.txt")) == (["a", "", "b", id], "agent\nuser")
     assert git("blame", "-l", "-L2,2", "mimir/work", "--", "shared.txt").startswith(theirs)
     assert run(worker="false", check="true") == []
     assert git("rev-parse", "main") == theirs
@@ -134,13 +134,14 @@ def test_two_clones_share_a_plan_and_one_runner_is_killed(start, git, origin, co
     add("c", dependencies=["b"])
     shared = ("--remote", "origin")
     there = {"cwd": other, "MIMIR_HOME": str(out / "other-home")}
-    hanging = f'ls > "$MIMIR_TASK_ID-$MIMIR_TRY.txt"; [ $MIMIR_TASK_ID$MIMIR_TRY != b2 ] || {{ touch "$OUT/hangs"; {UNTIL_GO}; }}'
+    listing = 'ls > "$MIMIR_TASK_ID-$MIMIR_TRY.txt"'
+    hanging = f'{listing}; [ $MIMIR_TASK_ID$MIMIR_TRY != b2 ] || {{ touch "$OUT/hangs"; {UNTIL_GO}; }}'
     first = start(*shared, "--role", "worker", "--name", "here", script=hanging, MIMIR_WORK_LEASE="3")
     reviewer = start(*shared, "--role", "qc", "--check", "[ $MIMIR_TASK_ID$MIMIR_TRY != b1 ]", **there)
     eventually((out / "hangs").exists)
     first.kill()
     commit("unpushed.txt", "mine\n")
-    second = start(*shared, "--role", "worker", script='ls > "$MIMIR_TASK_ID-$MIMIR_TRY.txt"', **there)
+    second = start(*shared, "--role", "worker", script=listing, **there)
 
     assert steps(second.result()) == [("b", "work", "submitted"), ("c", "work", "submitted")]
     assert reviewer.result()["stopped"] == "finished"

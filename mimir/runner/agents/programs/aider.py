@@ -10,6 +10,7 @@ _UNATTENDED = """--message-file /dev/stdin --analytics-log /dev/stdout --yes-alw
     --no-gitignore --no-pretty --no-stream --no-fancy-input --no-check-update --no-show-release-notes
     --no-show-model-warnings --no-detect-urls"""
 _MODEL = re.compile(r"(?:Main model|Model): (\S+) with ")
+_EDIT = re.compile(r"^.*\n`{3,}.*\n<{7} SEARCH\n(?:.*\n)*?>{7} REPLACE\n`{3,}\n", re.MULTILINE)
 _ERROR = re.compile(r"litellm\.(\w+Error|Timeout): ")
 
 
@@ -44,8 +45,9 @@ class Aider(Program):
             case "message_send":
                 used, lines, self._reply = event["properties"], self._reply or [], None
                 self.progressed()
-                self.answer = "\n".join(lines).rpartition("\nTokens: ")[0].strip()
-                self.transcript.say(self.answer)
+                reply = "\n".join(lines).rpartition("\nTokens: ")[0]
+                self.answer = _EDIT.sub("", f"{reply}\n").strip()
+                self.transcript.say(reply)
                 self._requests.append(
                     Tokens(self.model, used["prompt_tokens"], used["completion_tokens"], cost=used["cost"])
                 )

@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Stands in for Codex: it does the README's one task, and passes it.
 CODEX = f"""#!/bin/sh
 grep -q 'It prints a greeting' || exit 1
-sed -n 's/^  //p' "{ROOT}/tests/runner/agents/recorded/codex-$([ $MIMIR_STAGE = work ] && echo work || echo pass).events"
+[ $MIMIR_STAGE = work ] && case=work || case=pass
+sed -n 's/^  //p' "{ROOT}/tests/runner/agents/recorded/codex-$case.events"
 echo 'def greet(): print("Hello")' > greet.py
 echo 'def test_greet(): __import__("greet").greet()' > test_greet.py
 """

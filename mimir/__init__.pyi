@@ -74,8 +74,10 @@ from .core.memory.records import Memory as Memory
 from .core.memory.records import MemoryKind as MemoryKind
 from .core.memory.records import Recollection as Recollection
 from .core.memory.records import Remembered as Remembered
+from .core.plans.imports import Origin as Origin
 from .core.plans.plan import ImportReport as ImportReport
 from .core.plans.plan import Plan as Plan
+from .core.plans.plan import Side as Side
 from .core.text.packing import Packed as Packed
 from .core.work.batches import Operation as Operation
 from .core.work.events import Event as Event

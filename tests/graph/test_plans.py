@@ -4,8 +4,9 @@ import json
 import pytest
 
 from mimir import Change, NewNote, NewSubgraph, NewTask, NodeRef, ProjectPatch, TaskPatch, Verdict
+from mimir.client.plans.import_file import import_reading
 from mimir.core.base import limits
-from mimir.core.plans.formats import FORMATS, read_plan
+from mimir.core.plans.formats import read_plan
 from mimir.core.plans.plan import Plan
 from tests.support.helpers import SHARED, ids, refused
 
@@ -152,14 +153,10 @@ def test_an_imported_task_holds_no_lease(pm, worker, connect, project):
 def test_every_real_plan_imports_with_its_count(connect, project):
     with (SHARED / "plans/SOURCES.tsv").open() as table:
         for number, source in enumerate(csv.DictReader(table, delimiter="\t")):
-            if source["file"].partition("/")[0] not in FORMATS:
-                continue
             count = int(source["tasks"]) + int(source["subtasks"]) * source["file"].startswith("taskmaster")
-            pm, plan = (
-                connect(project=f"{project}-{number}"),
-                read_plan(SHARED / "plans" / source["file"]).plan,
-            )
-            assert (len(pm.plan_import(plan).created), pm.plan_import(plan).unchanged) == (count, count)
+            pm, reading = connect(project=f"{project}-{number}"), read_plan(SHARED / "plans" / source["file"])
+            first, second = import_reading(pm, reading), import_reading(pm, reading)
+            assert (len(first.created), second.unchanged, second.conflicts) == (count, count, [])
             assert pm.progress().state != "stuck"
 
 

@@ -52,6 +52,19 @@ def as_anthropic(messages):
     return shaped
 
 
+def as_thinking(messages):
+    """Anthropic's shape, where each reply starts with a signed thinking block."""
+    shaped = as_anthropic(messages)
+    for n, message in enumerate(shaped):
+        if message["role"] == "assistant":
+            parts = message["content"]
+            parts = [{"type": "text", "text": parts}] if isinstance(parts, str) else parts
+            shaped[n] = say(
+                "assistant", [{"type": "thinking", "thinking": "Hm.", "signature": str(n)}, *parts]
+            )
+    return shaped
+
+
 def as_responses(messages):
     shaped = []
     for message in messages:
@@ -60,6 +73,7 @@ def as_responses(messages):
             shaped.append({"type": "function_call_output", "call_id": id, "output": output})
         elif calls := message.get("tool_calls"):
             shaped.append({"type": "reasoning", "id": f"rs_{calls[0]['id']}", "summary": []})
+            shaped.append({"type": "message", "role": "assistant", "content": "I will look."})
             shaped += [{"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls]
         else:
             shaped.append(message)

@@ -8,7 +8,8 @@ from mimir.api.server import memory_trim
 from mimir.core.access.roles import PLANNERS
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
-from mimir.core.plans.plan import ImportReport, Plan
+from mimir.core.plans.imports import Origin
+from mimir.core.plans.plan import ImportReport, Plan, Side
 from mimir.graph.access import projects
 from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.plans import exporter, importer
@@ -26,11 +27,18 @@ async def plan_export(graph: Graph) -> dict[str, Any]:
 
 @mutation(PLANNERS)
 async def plan_import(
-    graph: Graph, plan: dict[str, Any], dry_run: bool = False, repair: bool = False
+    graph: Graph,
+    plan: dict[str, Any],
+    dry_run: bool = False,
+    repair: bool = False,
+    origin: Origin | None = None,
+    prefer: Side | None = None,
 ) -> ImportReport:
     """Add a plan in Mimir's format, all or nothing. Repeating it makes no duplicates and undoes no progress.
 
     A link to nothing, or one that closes a circle, is refused. With `repair` it is dropped and reported.
+    A plan that was read from another tool's file names its `origin`. `prefer` settles conflicts with edits made
+    here, and `file` also brings back what was deleted here.
     """
     count = len(tasks) if isinstance(tasks := plan.get("tasks"), list) else 0
     if count > limits.IMPORT_TASKS:
@@ -41,7 +49,9 @@ async def plan_import(
 
     async def work(tx: Transaction) -> ImportReport:
         tx.dry_run = dry_run
-        return await importer.import_plan(tx, await asyncio.to_thread(Plan.parse, plan), strict=not repair)
+        return await importer.import_plan(
+            tx, await asyncio.to_thread(Plan.parse, plan), origin, prefer, strict=not repair
+        )
 
     try:
         return await graph.write(work, ImportReport, limits.LONG_QUERY_SECONDS)

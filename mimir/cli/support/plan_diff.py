@@ -5,6 +5,7 @@ from difflib import unified_diff
 from typing import Any
 
 from mimir.core.base.record import compact
+from mimir.core.plans.plan import Conflict
 from mimir.core.plans.snapshots import Change
 from mimir.core.text.formatting import one_line
 
@@ -29,7 +30,12 @@ def in_full(changes: Sequence[Change]) -> Iterator[str]:
             yield from (f"      {line}" for line in lines if len(lines) > 1)
 
 
-def brief(value: Any) -> str:
+def conflict_line(it: Conflict) -> str:
+    subject = f"{it.kind} {it.id}" + (f", {it.field}" if it.field else "")
+    return f"Conflict in {subject}: the file has {_brief(it.file)}, the graph {_brief(it.graph)}."
+
+
+def _brief(value: Any) -> str:
     return "nothing" if value is None else one_line(compact(value), 80)
 
 

@@ -22,7 +22,7 @@ from mimir.core.text.redaction.files import is_secret_file
 _PLANS = GitIgnoreSpec.from_lines(
     line
     for format in FORMATS.values()
-    for line in (*(f"/{place}" for place in format.places), *format.unindexed)
+    for line in (*(f"/{place}" for place in format.places if not format.has_common_names), *format.unindexed)
 )
 _BAD_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^\s|\s$")
 _NOTEBOOK_BYTES = 64 * limits.MB  # nearly all of a large one is outputs, which are not indexed
@@ -73,7 +73,7 @@ def read(folder: Path, path: str) -> str | SkipReason:
     if _is_notebook(path) and len(text := cells_text(text)) > limits.INDEXED_FILE_BYTES:
         return SkipReason.TOO_LARGE
     text = redact(text)
-    if any(format.is_unindexed_text(path, text) for format in FORMATS.values()):
+    if any(format.is_plan(path, text) for format in FORMATS.values()):
         return SkipReason.PLAN
     return SkipReason.TOO_LARGE if len(text) > limits.INDEXED_FILE_BYTES else text
 

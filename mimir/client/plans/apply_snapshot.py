@@ -8,8 +8,8 @@ from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Code, Refused
 from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats.draft import Data
-from mimir.core.plans.plan import Plan
-from mimir.core.plans.snapshots import LINKS, SETTINGS, Key, Kind, Snapshot, changes, document
+from mimir.core.plans.plan import Kind, Plan, Side
+from mimir.core.plans.snapshots import LINKS, SETTINGS, Key, Snapshot, changes, document
 from mimir.core.work.batches import Operation
 from mimir.core.work.tasks import Status
 
@@ -44,7 +44,7 @@ def apply(
     last = list(_updates(between, after, versions))
     if new := {key: record for key, record in after.items() if key not in before}:
         _send(client, first)
-        client.plan_import(complete(document(new)))
+        client.plan_import(complete(document(new)), prefer=Side.FILE)
         _send(client, last)
     else:
         _send(client, first + last)

@@ -12,6 +12,7 @@ from mimir.client.plans.trash import Trash
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Record
 from mimir.core.plans.formats import NATIVE, parse_plan
+from mimir.core.plans.plan import Conflict, Side
 from mimir.core.plans.snapshots import (
     SETTINGS,
     Change,
@@ -23,7 +24,7 @@ from mimir.core.plans.snapshots import (
     snapshot,
 )
 from mimir.core.plans.synced_file import plan_text
-from mimir.core.plans.three_way_merge import Conflict, Side, merge
+from mimir.core.plans.three_way_merge import merge
 from mimir.core.text.decoding import decode, read_text
 from mimir.local.files import link_target, replace_text, write_private
 from mimir.local.locks import exclusive

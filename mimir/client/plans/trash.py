@@ -12,8 +12,8 @@ from mimir.core.access.keys import digest
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import Record
 from mimir.core.compositions.composition import OwnerKind
-from mimir.core.plans.plan import Plan
-from mimir.core.plans.snapshots import Change, Key, Kind, Snapshot, changes, snapshot, without_dangling
+from mimir.core.plans.plan import Kind, Plan
+from mimir.core.plans.snapshots import Change, Key, Snapshot, changes, snapshot, without_dangling
 from mimir.core.text.redaction import MASK, redact_data
 from mimir.core.work.tasks import NewTask
 from mimir.local.files import write_private

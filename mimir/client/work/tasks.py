@@ -5,7 +5,8 @@ from typing import Any
 
 from mimir.client.transport.operations import Call, operation
 from mimir.core.base.record import Page
-from mimir.core.plans.plan import ImportReport, Plan
+from mimir.core.plans.imports import Origin
+from mimir.core.plans.plan import ImportReport, Plan, Side
 from mimir.core.work.batches import Operation
 from mimir.core.work.search import SearchHit
 from mimir.core.work.subgraphs import NodeKind
@@ -50,10 +51,24 @@ class TaskOperations:
 
     @operation
     def plan_import(
-        self, plan: Plan | dict[str, Any], *, dry_run: bool = False, repair: bool = False
+        self,
+        plan: Plan | dict[str, Any],
+        *,
+        dry_run: bool = False,
+        repair: bool = False,
+        origin: Origin | None = None,
+        prefer: Side | None = None,
     ) -> Call[ImportReport]:
         """Add a plan in Mimir's format, all or nothing. With `repair`, a bad link is dropped and not refused."""
-        return Call("planImport", ImportReport, plan=plan, dry_run=dry_run, repair=repair)
+        return Call(
+            "planImport",
+            ImportReport,
+            plan=plan,
+            dry_run=dry_run,
+            repair=repair,
+            origin=origin,
+            prefer=prefer,
+        )
 
     @operation
     def plan_export(self) -> Call[Plan]:

@@ -7,7 +7,7 @@ from mimir.core.base.record import distinct
 from mimir.core.conversations import summaries
 from mimir.core.conversations.counting import Counter
 from mimir.core.conversations.fitting import fit_messages, reachable
-from mimir.core.conversations.messages import read_all, user_message
+from mimir.core.conversations.messages import read_all, user_message, without_thinking
 from mimir.core.conversations.records import CompactionStep, Cut, Ledger, Trigger
 from mimir.core.conversations.settings import CompactionSettings
 from mimir.core.conversations.stored import (
@@ -17,7 +17,7 @@ from mimir.core.conversations.stored import (
     Resumption,
     StoredMessage,
 )
-from mimir.core.conversations.thread import NOTE_MARK, entries_of, is_note, weave
+from mimir.core.conversations.thread import NOTE_MARK, entries_of, is_note, is_request, weave
 from mimir.core.text.llm_models import Budget
 from mimir.core.text.redaction import redact
 
@@ -76,12 +76,12 @@ def checkpoint(
     notes = [each for each, message in zip(live, messages, strict=True) if each.derived and is_note(message)]
     old = archive(live, conversation.iteration - conversation.keep_iterations).archived
     spoken = [
-        (message.speaker, each.position)
-        for each, message in zip(live, messages, strict=True)
-        if not each.derived
+        (message, each.position) for each, message in zip(live, messages, strict=True) if not each.derived
     ]
-    goal = next((position for speaker, position in spoken if speaker == "user"), None)
-    position = goal or max((position for speaker, position in spoken if speaker == "system"), default=0)
+    goal = next((position for message, position in spoken if is_request(message)), None)
+    position = goal or max(
+        (position for message, position in spoken if message.speaker == "system"), default=0
+    )
     added = Addition(user_message(taken.text), position, conversation.iteration)
     return Revision([*notes, *old], [added], checkpoint=taken)
 
@@ -138,6 +138,9 @@ def resume(
     Last tool calls that have no results, as after a crash, are left out: a provider would refuse them.
     """
     sources, counter, warnings = [each.message for each in live], Counter(conversation.tokenizer), []
+    if conversation.messages_archived:  # what came before its thinking blocks has changed
+        bare = (without_thinking(it.source) if it.has_thinking else it.source for it in read_all(sources))
+        sources = [it for it in bare if it is not None]
     last = entries_of(weave(read_all(sources), counter)[0][-1:])
     if sum(len(entry.message.calls) - len(entry.outputs) for entry in last):
         sources = sources[: last[0].source_index]

@@ -9,7 +9,16 @@ from mimir.core.conversations.counting import PER_MESSAGE, Counter
 from mimir.core.conversations.messages import Output, as_json
 from mimir.core.conversations.records import CompactionStep, Cut
 from mimir.core.conversations.settings import CompactionSettings, Strategy
-from mimir.core.conversations.thread import NOTE_MARK, Exchange, Thread, entries_of, is_note, note
+from mimir.core.conversations.thread import (
+    NOTE_MARK,
+    Exchange,
+    Thread,
+    entries_of,
+    is_note,
+    is_request,
+    note,
+    without_stale_thinking,
+)
 from mimir.core.text.formatting import cut
 from mimir.core.text.tokens import Tokenizer
 
@@ -79,6 +88,9 @@ class Compaction:
                 self._adopt(Strategy.TRUNCATE, [exchange for exchange in self.thread if exchange.pinned])
         if self.tokens > limit:
             self._adopt("cut_latest_outputs", self._squeeze(limit))
+
+    def drop_stale_thinking(self) -> None:
+        self._adopt("drop_stale_thinking", without_stale_thinking(self.thread, self.counter))
 
     def shortened(self, text: str, tokens: int) -> str:
         if self.counter.text(text) <= tokens:
@@ -158,12 +170,16 @@ class Compaction:
     def _oldest(self, goal: int, keep: int = 0, protect: bool = True) -> list[int]:
         """The indexes of the oldest exchanges to drop to get down to `goal`.
 
-        Those that call a protected tool are kept, or with `protect` off are dropped last.
+        Those that call a protected tool are kept, or with `protect` off are dropped last. So is what a harness says
+        before the goal, such as AGENTS.md.
         """
         protected = set(self.settings.protected_tools)
         plain, last = list[int](), list[int]()
+        goal_at = next((n for n, it in enumerate(self.thread) if is_request(it.entries[0].message)), 0)
         for place, exchange in self._old(keep):
-            (last if protected and protected & set(exchange.tools.values()) else plain).append(place)
+            is_protected = protected and protected & set(exchange.tools.values())
+            is_preamble = place < goal_at and exchange.entries[0].message.is_from_harness
+            (last if is_protected or is_preamble else plain).append(place)
         doomed, excess = [], self.tokens - goal
         for place in plain if protect else plain + last:
             if excess <= 0:

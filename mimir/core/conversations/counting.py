@@ -16,13 +16,17 @@ PER_REPLY = 3
 # A provider charges for an image by its pixels, which its size in bytes only hints at.
 _SMALL_IMAGE, _LINKED_IMAGE, _LARGE_IMAGE = 85, 800, 1_600
 _ENCODED_CHARACTERS_PER_TOKEN = 40
+_PAGE, _LINKED_PAGES = 1_500, 10  # a linked document is taken for so many pages, or fewer in a small budget
 _ENCODED = frozenset({"data", "base64", "file_data", "signature", "encrypted_content"})
 
 
 class Counter:
     """Counts exactly, or with `heuristic` from the length alone."""
 
-    def __init__(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER, *, heuristic: bool = False) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer = DEFAULT_TOKENIZER, *, heuristic: bool = False, budget: int = 2**31
+    ) -> None:
+        self.linked_document = max(_PAGE, min(_LINKED_PAGES * _PAGE, budget // 4))
         self.tokenizer = tokenizer
         self.heuristic = heuristic
         self._recent: dict[Hashable, Any] = {}
@@ -62,6 +66,8 @@ class Counter:
         return PER_MESSAGE + self.text(output.text) + sum(map(self._attachment, output.attachments))
 
     def _attachment(self, part: Mapping[str, Any]) -> int:
+        if is_linked_document(part):
+            return self.linked_document
         found = list(strings(part))
         source = part.get("source")
         plain = isinstance(source, Mapping) and source.get("type") == "text"
@@ -72,6 +78,15 @@ class Counter:
         if ("detail", "low") in found:
             return _SMALL_IMAGE
         return min(_SMALL_IMAGE + weight, _LARGE_IMAGE) if encoded else _LINKED_IMAGE
+
+
+def is_linked_document(part: Mapping[str, Any]) -> bool:
+    """Whether it names a file that the provider will fetch, such as a PDF, and holds none of it."""
+    if part.get("type") not in ("document", "file", "input_file"):
+        return False
+    return any(
+        key in ("url", "file_url", "file_id") and not text.startswith("data:") for key, text in strings(part)
+    )
 
 
 def estimate(text: str) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from mimir.core.base.errors import Code, Refused
 from mimir.core.conversations.compaction import Compaction, Summarizer
-from mimir.core.conversations.counting import PER_REPLY, Counter
+from mimir.core.conversations.counting import PER_REPLY, Counter, is_linked_document
 from mimir.core.conversations.messages import as_json, read, read_all
 from mimir.core.conversations.records import CompactionStep, Cut, Fit, Ledger, Trigger
 from mimir.core.conversations.settings import CompactionSettings, Strategy
@@ -36,6 +36,10 @@ def fit_messages(
     thread, warnings = weave(messages, counter)
     work = Compaction(thread, beside.total + PER_REPLY, settings, counter, summarizer, storing)
     before = work.tokens
+    if any(map(is_linked_document, (part for it in messages for part in it.attachments))):
+        work.warnings.append(
+            f"A linked document's size is not known: each counts as {counter.linked_document:,} tokens."
+        )
     if warnings and (given := work.fixed + sum(map(counter.message, messages))) > before:
         work.steps.append(CompactionStep(name="drop_stray_results", tokens_before=given, tokens_after=before))
         before = given
@@ -48,6 +52,7 @@ def fit_messages(
         work.shrink(min(budget.tokens, work.tokens), limit)
     elif work.tokens > budget.tokens * settings.threshold:
         work.shrink(budget.tokens, limit)
+    work.drop_stale_thinking()
     if work.tokens > limit:
         raise _too_large(work, limit)
     if work.tokens > budget.tokens * settings.threshold:

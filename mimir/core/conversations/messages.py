@@ -1,6 +1,7 @@
 """Reads OpenAI, Anthropic and LangChain messages as one kind, and writes each back in its own shape."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -17,6 +18,18 @@ _SPEAKERS: dict[str, Speaker] = {
 }
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _CALL_PARTS = ("tool_use", "tool_call", "function_call")
+_THINKING_PARTS = ("thinking", "redacted_thinking")
+_STANDING_ITEMS = ("compaction", "additional_tools")  # of the Responses API: all later turns rest on them
+_LEADING_ITEMS = ("reasoning", "mcp_approval_request")
+# What a coding agent's harness says in the user's name: instructions, the environment, a command's echo.
+_HARNESS_TAG = (
+    r"[\w-]*(?:context|instructions|reminder|plugins)|environment_details|(?:local-)?command-\w+|ide_\w+"
+)
+_FROM_HARNESS = re.compile(
+    r"\s*+(?:# AGENTS\.md instructions|Caveat: The messages below|This is the Gemini CLI\. We are setting up"
+    rf"|(?>\s*+<({_HARNESS_TAG}|turn_aborted)\b[^>]*>.*?</\1>)++\s*+\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 class Call(NamedTuple):
@@ -44,7 +57,15 @@ class Message:
     attachments: list[Mapping[str, Any]] = field(default_factory=list)  # every part that is not text
     calls: list[Call] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
-    leads: bool = False  # a reasoning item, which providers refuse without the item that follows it
+    leads: bool = False  # a reasoning item, which providers refuse to have parted from the rest of its turn
+
+    @property
+    def is_from_harness(self) -> bool:
+        return self.speaker == "user" and bool(_FROM_HARNESS.match(self.text))
+
+    @property
+    def has_thinking(self) -> bool:
+        return any(part.get("type") in _THINKING_PARTS for part in self.attachments)
 
 
 def read_all(sources: Sequence[Any]) -> list[Message]:
@@ -62,8 +83,9 @@ def read_all(sources: Sequence[Any]) -> list[Message]:
 def read(source: Any) -> Message:
     fields = _fields(source, "a message")
     kind = str(fields.get("role") or fields.get("type") or "")
-    if kind.endswith(("_call", "_call_output")):  # an item of OpenAI's Responses API
-        return _read_item(source, fields, kind)
+    item = str(fields.get("type") or "message")
+    if item != "message" and item not in _SPEAKERS and not ("role" in fields and "content" in fields):
+        return _read_item(source, fields, item)
     if kind not in _SPEAKERS:
         problem = f"the role {kind[:40]!r} is unknown" if kind else "it has no role"
         raise Refused(f"{problem}; use system, user, assistant or tool.")
@@ -91,6 +113,11 @@ def with_outputs(message: Message, outputs: Sequence[Output]) -> Any:
     """A copy of the message's source that holds these tool outputs in place of its own."""
     fields = _fields(message.source, "a message")
     key = "content" if "content" in fields else "output"
+    if fields.get("type") == "shell_call_output":  # the last command's outcome stands for them all
+        *_, last = fields["output"]
+        return _copy(
+            message.source, key, [{**_fields(last, "an output"), "stdout": outputs[0].text, "stderr": ""}]
+        )
     if message.speaker == "tool":
         return _copy(message.source, key, _refilled(fields.get(key), outputs[0]))
     parts = dict(enumerate(fields[key]))
@@ -104,6 +131,17 @@ def with_outputs(message: Message, outputs: Sequence[Output]) -> Any:
             content = _fields(parts[old.place], "a part").get("content")
             parts[old.place] = _copy(parts[old.place], "content", _refilled(content, new))
     return _copy(message.source, key, list(parts.values()))
+
+
+def without_thinking(source: Any) -> Any | None:
+    """A copy of a message without Anthropic's thinking blocks, or None if it holds nothing else."""
+    fields = _fields(source, "a message")
+    parts = [
+        it
+        for it in fields["content"]
+        if isinstance(it, str) or _fields(it, "a part").get("type") not in _THINKING_PARTS
+    ]
+    return _copy(source, "content", parts) if parts or fields.get("tool_calls") else None
 
 
 def user_message(text: str, like: Any = None) -> Any:
@@ -184,17 +222,32 @@ def _read_content(content: Any, message: Message) -> None:
 
 
 def _read_item(source: Any, fields: Mapping[str, Any], kind: str) -> Message:
-    if kind.endswith("_output"):
-        return Message(source, "tool", outputs=[_output(fields.get("call_id"), fields.get("output"))])
-    if "call_id" in fields:
+    """An item of OpenAI's Responses API. One that is not a call or its output is counted, and passed through."""
+    call_id, output = fields.get("call_id") or fields.get("id"), fields.get("output")
+    if kind == "shell_call_output" and isinstance(output, list) and output:
+        streams = (_fields(it, "an output").get(name) for it in output for name in ("stdout", "stderr"))
+        return Message(source, "tool", outputs=[_output(call_id, "\n".join(map(str, filter(None, streams))))])
+    if kind.endswith("_call_output") and kind != "computer_call_output":
+        return Message(source, "tool", outputs=[_output(call_id, output)])
+    if kind.endswith("_output") and fields.get(
+        "call_id"
+    ):  # such as a screenshot, which no text can stand for
+        return Message(
+            source,
+            "tool",
+            attachments=[output if isinstance(output, dict) else fields],
+            outputs=[_output(call_id, "")],
+        )
+    if kind.endswith("_call") and fields.get("call_id"):
         return Message(source, "assistant", calls=[_call(fields)])
-    return Message(source, "assistant", attachments=[fields])  # a tool that the provider ran itself
+    speaker: Speaker = "system" if kind in _STANDING_ITEMS else "assistant"
+    return Message(source, speaker, attachments=[fields], leads=kind in _LEADING_ITEMS)
 
 
 def _call(fields: Mapping[str, Any]) -> Call:
     inner = _fields(fields.get("function") or fields.get("custom") or fields, "a tool call")
     tool = str(inner.get("name") or inner.get("type") or "")
-    arguments = inner.get("arguments") or inner.get("args") or inner.get("input") or ""
+    arguments = next(filter(None, map(inner.get, ("arguments", "args", "input", "action", "operation"))), "")
     call_id = str(fields.get("call_id") or fields.get("id") or tool)
     return Call(call_id, tool, arguments if isinstance(arguments, str) else as_json(arguments))
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice, zip_longest
 
 from mimir.core.conversations.counting import Counter
 from mimir.core.conversations.messages import Message
-from mimir.core.conversations.thread import is_note
-from mimir.core.text.formatting import one_line
+from mimir.core.conversations.thread import is_note, is_request
+from mimir.core.text.formatting import cut, one_line
 from mimir.core.text.packing import Item, Rendering, Section, pack
 from mimir.core.text.redaction import redact
 from mimir.core.text.tokens import Tokenizer
@@ -59,7 +60,8 @@ def extract(messages: Iterable[Message], counter: Counter) -> Lines:
         if is_note(message):
             lines = _carried(message.text)
         else:
-            lines = [*counter.remember(_notable, message.text, message.speaker)]
+            speaker = "tool" if message.speaker == "user" and not is_request(message) else message.speaker
+            lines = [*counter.remember(_notable, message.text, speaker)]
             lines += [(CALLS, f"{call.tool} {call.arguments[:_LINE]}") for call in message.calls]
             for output in message.outputs:
                 lines += counter.remember(_notable, output.text, "tool")
@@ -71,10 +73,32 @@ def extract(messages: Iterable[Message], counter: Counter) -> Lines:
 
 
 def summarize(lines: Lines, tokens: int, tokenizer: Tokenizer) -> str:
-    """As many lines as fit, under their headings. It takes one line of each kind in turn, newest first."""
-    offers = [[(kind, *line) for line in reversed(list(enumerate(lines[kind])))] for kind in lines]
+    """As many lines as fit, under their headings.
+
+    The user's own words come first, whole if there is room. Then it takes one line of each kind in turn, newest first.
+    """
+
+    def within(text: str, room: int) -> Rendering | None:
+        kept = cut(text, room - 2, tail=0.5, mark=" […] ", tokenizer=tokenizer)
+        return Rendering(kept, "cut") if kept else None
+
+    requests = list(enumerate(f"- {redact(it)}" for it in lines.get(REQUESTS, ())))[-max(tokens // 3, 1) :]
+    offers = [
+        [(kind, *line) for line in reversed(list(enumerate(lines[kind])))]
+        for kind in lines
+        if kind != REQUESTS
+    ]
     in_turn = (offer for turn in zip_longest(*offers) for offer in turn if offer)
     items = [
+        Item(
+            REQUESTS,
+            REQUESTS,
+            [Rendering(it), partial(within, it), Rendering(one_line(it, _LINE), "cut")],
+            position=n,
+        )
+        for n, it in reversed(requests)
+    ]
+    items += [
         Item(kind, kind, [Rendering(f"- {one_line(redact(line), 2 * _LINE)}")], position=position)
         for kind, position, line in islice(in_turn, max(tokens // _TOKENS_PER_LINE, len(lines)))
     ]
@@ -88,14 +112,13 @@ def _notable(text: str, speaker: str) -> Sequence[tuple[str, str]]:
         text = f"{text[:_SAMPLE]}\n{text[-_SAMPLE:]}"
     marked = {match[0].strip(): _kind(match) for match in _IN_ANY_TEXT.finditer(f"\n{text}")}
     found = [(kind, line) for line, kind in marked.items()]
-    if speaker == "user" and text.strip():
-        found.append((REQUESTS, text))
-    elif speaker == "assistant":
+    requests = [(REQUESTS, " ".join(text.split()))] if speaker == "user" and text.strip() else []
+    if speaker == "assistant":
         prose = _IN_ANY_TEXT.sub("", f"\n{text}") if marked else text
         for sentence in _SENTENCE_END.split(prose):
             if match := _IN_SPEECH.match(sentence.strip()):
                 found.append((_kind(match), sentence))
-    return [(kind, one_line(_MARKER.sub("", line[: 4 * _LINE]), _LINE)) for kind, line in found]
+    return [(kind, one_line(_MARKER.sub("", line[: 4 * _LINE]), _LINE)) for kind, line in found] + requests
 
 
 def _kind(match: re.Match[str]) -> str:

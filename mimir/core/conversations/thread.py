@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from mimir.core.conversations.counting import Counter
-from mimir.core.conversations.messages import Message, Output, read, user_message, with_outputs
+from mimir.core.conversations.messages import (
+    Message,
+    Output,
+    read,
+    user_message,
+    with_outputs,
+    without_thinking,
+)
 
 NOTE_MARK = "[Earlier in this conversation"
 
@@ -18,6 +26,7 @@ class Entry(NamedTuple):
     outputs: Sequence[Output]
     speech_tokens: int
     output_tokens: int
+    is_added: bool = False  # by Mimir, just now
 
     @property
     def tokens(self) -> int:
@@ -59,6 +68,7 @@ def weave(messages: Sequence[Message], counter: Counter) -> tuple[Thread, list[s
     reach: list[int] = []  # for each entry, the last one that it cannot be parted from
     waiting: dict[str, int] = {}
     strays = []
+    leader: int | None = None  # the reasoning item that began the assistant's turn
     for index, message in enumerate(messages):
         outputs = []
         for output in message.outputs:
@@ -67,8 +77,18 @@ def weave(messages: Sequence[Message], counter: Counter) -> tuple[Thread, list[s
             else:
                 reach[caller] = len(entries)
                 outputs.append(output)
-        if message.outputs and not (outputs or message.text or message.attachments):
+        if (
+            message.outputs
+            and not outputs
+            and (message.speaker == "tool" or not (message.text or message.attachments))
+        ):
             continue
+        if message.speaker != "assistant":
+            leader = None
+        elif leader is not None:
+            reach[leader] = len(entries)
+        elif message.leads:
+            leader = len(entries)
         for call in message.calls:
             waiting[call.id] = len(entries)
         reach.append(len(entries) + message.leads)
@@ -91,7 +111,33 @@ def entries_of(thread: Iterable[Exchange]) -> list[Entry]:
 def note(text: str, in_place_of: Entry, counter: Counter) -> Exchange:
     """A message that Mimir adds. Its role is user, so that tools' text in it gains no system authority."""
     message = read(user_message(text, like=in_place_of.message.source))
-    return Exchange([Entry(in_place_of.source_index, message, [], counter.speech(message), 0)])
+    return Exchange([Entry(in_place_of.source_index, message, [], counter.speech(message), 0, is_added=True)])
+
+
+def without_stale_thinking(thread: Thread, counter: Counter) -> Thread:
+    """Anthropic refuses a thinking block once anything before it has changed, but takes the rest without them."""
+    kept: Thread = []
+    unchanged, is_stale = 0, False
+    for exchange in thread:
+        entries = []
+        for entry in exchange.entries:
+            is_stale = is_stale or entry.source_index != unchanged or entry.is_added
+            if not (is_stale and entry.message.has_thinking):
+                entries.append(entry)
+            elif (source := without_thinking(entry.message.source)) is not None:
+                entries.append(
+                    entry._replace(message=(bare := read(source)), speech_tokens=counter.speech(bare))
+                )
+            unchanged, is_stale = unchanged + 1, is_stale or entry.outputs != entry.message.outputs
+        if entries:
+            kept.append(exchange if entries == exchange.entries else Exchange(entries, exchange.pinned))
+    return kept
+
+
+def is_request(message: Message) -> bool:
+    """Whether a person asks for something in it."""
+    said = message.speaker == "user" and (message.text or message.attachments)
+    return bool(said) and not (is_note(message) or message.is_from_harness)
 
 
 def is_note(message: Message) -> bool:
@@ -117,8 +163,12 @@ def _pinned(thread: Thread) -> Thread:
             message = entry.message
             if message.speaker == "system":
                 exchange.pinned = True
-            elif message.speaker == "user" and (message.text or message.attachments) and not is_note(message):
+            elif is_request(message):
                 requests.append(exchange)
+    opening = (
+        it for it in thread if it.entries[0].message.speaker == "user" and not is_note(it.entries[0].message)
+    )
+    requests = requests or list(islice(opening, 1))  # a conversation must start with the user
     last = next((each for each in reversed(thread) if each.entries[0].message.speaker != "system"), None)
     for exchange in (*requests[:1], *requests[-1:], *([last] if last else [])):
         exchange.pinned = True

@@ -61,9 +61,13 @@ class ContextWindow:
         self._stored: set[str] = set()
         self._monitor = Monitor(monitor.path, monitor) if monitor.path else None
         self._callbacks: list[Callable[[Snapshot], object]] = []
-        self._exact = Counter(self.budget.tokenizer)
+        self._exact = Counter(self.budget.tokenizer, budget=self.budget.tokens)
         heuristic = self.settings.counting == "heuristic"
-        self._counter = Counter(self.budget.tokenizer, heuristic=True) if heuristic else self._exact
+        self._counter = (
+            Counter(self.budget.tokenizer, heuristic=True, budget=self.budget.tokens)
+            if heuristic
+            else self._exact
+        )
 
     def fit(
         self,

@@ -1,5 +1,7 @@
 """The plan format: what `mimir import` sends, and what `mimir export` writes."""
 
+from typing import Any
+
 from pydantic import Field
 
 from mimir.core.access.projects import ProjectSettings
@@ -9,6 +11,7 @@ from mimir.core.compositions.composition import SavedComposition
 from mimir.core.compositions.presets import SavedPreset, ViewPreset
 from mimir.core.conversations.stored import ConversationRecord, CutRecord
 from mimir.core.memory.records import Memory
+from mimir.core.plans.imports import Imported
 from mimir.core.work.events import Event
 from mimir.core.work.notes import Note
 from mimir.core.work.subgraphs import Subgraph
@@ -48,6 +51,35 @@ class Plan(Record):
     cuts: list[CutRecord] = []
     memories: list[Memory] = []
     events: list[Event] = []
+    imports: list[Imported] = Field(
+        [], description="Where its tasks came from, for the next import of each file."
+    )
+
+
+class Kind(Choice):
+    """What a record of a plan is."""
+
+    PROJECT = "project"
+    TASK = "task"
+    NOTE = "note"
+    SUBGRAPH = "subgraph"
+
+
+class Side(Choice):
+    """One of the two places that hold a plan."""
+
+    FILE = "file"
+    GRAPH = "graph"
+
+
+class Conflict(Record):
+    """A field, or a whole record, on which the sides disagree. Null stands for absent, or the default."""
+
+    kind: Kind
+    id: str
+    field: str | None
+    file: Any | None
+    graph: Any | None
 
 
 class RepairKind(Choice):
@@ -76,3 +108,11 @@ class ImportReport(Record):
     unchanged: int
     notes: int = Field(description="How many notes were made or changed.")
     repairs: list[Repair]
+    cancelled: list[str] = Field([], description="The open tasks that another tool's file no longer holds.")
+    deleted: list[str] = Field([], description="The file's tasks that were deleted here, and stay so.")
+    conflicts: list[Conflict] = Field(
+        [], description="Changed on both sides, and left as the graph has them."
+    )
+    finished: list[str] = Field(
+        [], description="Done here, and not in the file, by the ids that the plan gave."
+    )

@@ -15,8 +15,8 @@ from mimir.core.briefings.cutting import cuttable
 from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats import NATIVE, parse_plan
 from mimir.core.plans.formats.draft import Data
-from mimir.core.plans.plan import Plan, PlanTask
-from mimir.core.plans.snapshots import Key, Kind, Snapshot, document, faults, snapshot
+from mimir.core.plans.plan import Kind, Plan, PlanTask
+from mimir.core.plans.snapshots import Key, Snapshot, document, faults, snapshot
 from mimir.core.text.formatting import cut, fence, one_line
 from mimir.core.text.packing import Item, Rendering, Section, pack
 from mimir.core.text.tokens import DEFAULT_TOKENIZER

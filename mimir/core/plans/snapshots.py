@@ -6,24 +6,15 @@ from typing import Any, NamedTuple
 
 from mimir.core.access.projects import ProjectSettings
 from mimir.core.base.errors import Refused
-from mimir.core.base.record import Choice, Record
+from mimir.core.base.record import Record
 from mimir.core.plans.extract_notes import extract_notes
 from mimir.core.plans.formats.draft import Data
-from mimir.core.plans.plan import Plan
+from mimir.core.plans.plan import Kind, Plan
 from mimir.core.text.redaction import redact_data
 from mimir.core.work.cycles import Links, describe, find_cycle
 from mimir.core.work.notes import NewNote
 from mimir.core.work.subgraphs import NewSubgraph
 from mimir.core.work.tasks import UNDER_WAY, NewTask
-
-
-class Kind(Choice):
-    """What a record of a plan is."""
-
-    PROJECT = "project"
-    TASK = "task"
-    NOTE = "note"
-    SUBGRAPH = "subgraph"
 
 
 class Key(NamedTuple):
@@ -54,7 +45,7 @@ class Change(Record):
 def snapshot(plan: Plan) -> Snapshot:
     """The plan's records without leases, attempts, versions and times. A task under way counts as pending."""
     tasks, notes = extract_notes(plan)
-    records: Snapshot = {SETTINGS: _written(plan.project or ProjectSettings(), ProjectSettings)}
+    records: Snapshot = {SETTINGS: written(plan.project or ProjectSettings(), ProjectSettings)}
     for kind, model, members in (
         (Kind.TASK, NewTask, tasks),
         (Kind.NOTE, NewNote, notes),
@@ -63,11 +54,11 @@ def snapshot(plan: Plan) -> Snapshot:
         for member in members:
             if (key := Key(kind, member.id)) in records:
                 raise Refused(f"Two {kind}s have the id {member.id}: rename one.")
-            records[key] = _written(member, model)
+            records[key] = written(member, model)
     return records
 
 
-def _written(record: Record, model: type[Record]) -> Data:
+def written(record: Record, model: type[Record]) -> Data:
     data = record.dump(include=model.model_fields.keys() - {"id"}, exclude_defaults=True)
     if data.get("status") in UNDER_WAY:
         del data["status"]

@@ -4,30 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from mimir.core.base.record import Choice, Record
 from mimir.core.plans.formats.draft import Data
-from mimir.core.plans.snapshots import Key, Kind, Snapshot
+from mimir.core.plans.plan import Conflict, Kind, Side
+from mimir.core.plans.snapshots import Key, Snapshot
 from mimir.core.text.redaction import MASK
 from mimir.core.work.tasks import Status
 
 _SETS = {"dependencies", "files", "notes", "subgraphs", "members", "sharedWith", "privateFiles"}
-
-
-class Side(Choice):
-    """One of the two places that hold a plan."""
-
-    FILE = "file"
-    GRAPH = "graph"
-
-
-class Conflict(Record):
-    """A field, or a whole record, on which the sides disagree. Null stands for absent, or the default."""
-
-    kind: Kind
-    id: str
-    field: str | None
-    file: Any
-    graph: Any
 
 
 @dataclass

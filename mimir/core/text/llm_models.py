@@ -1,9 +1,11 @@
-"""The one model table: how many tokens a model can be sent, and what had to be assumed to say so."""
+"""How many tokens a model can be sent, and what had to be assumed to say so. The windows are from genai-prices."""
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +17,8 @@ from mimir.core.base.settings import Section
 from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 
 Tokens = Annotated[int, Field(ge=1, lt=2**31)]
+
+_LARGE_WINDOW = 400_000
 
 
 class ModelLimits(Record):
@@ -114,13 +118,16 @@ def model_budget(model: str, settings: ModelSettings | None = None) -> Budget:
 
 
 def shares_of(
-    texts: Iterable[str], models: Iterable[str], settings: ModelSettings | None = None
+    texts: Iterable[str],
+    models: Iterable[str],
+    settings: ModelSettings | None = None,
+    beside: Callable[[Tokenizer], int] = lambda _: 0,
 ) -> list[WindowShare]:
-    """The share of each model's window that the texts would take together."""
+    """The share of each model's window that the texts would take, with the tokens that go `beside` them."""
     texts, settings = list(texts), settings or ModelSettings.load()
     budgets = [model_budget(model, settings) for model in models]
     tokenizers = {budget.tokenizer for budget in budgets}
-    counts = {name: sum(count_tokens(text, name) for text in texts) for name in tokenizers}
+    counts = {name: sum(count_tokens(text, name) for text in texts) + beside(name) for name in tokenizers}
     return [
         WindowShare(
             tokens=(tokens := counts[budget.tokenizer]),
@@ -133,18 +140,37 @@ def shares_of(
 
 
 def _row(model: str, overrides: Mapping[str, ModelLimits]) -> ModelLimits:
+    matches = [name for name in overrides if _words(name) in _words(model)]
+    given = overrides[max(matches, key=len)].given() if matches else {}
     fields: dict[str, Any] = {}
-    for table in (_built_in(), overrides):
-        if matches := [name for name in table if _words(name) in _words(model)]:
-            fields |= table[max(matches, key=len)].given()
-    return ModelLimits(**fields)
+    for name in sorted(_built_in(), key=len):
+        if fnmatchcase(_words(model), f"*{'*'.join(map(_words, name.split('*'))).replace('-*-', '-*')}*"):
+            fields |= _built_in()[name]
+    output, most = fields.pop("output", 0), fields.pop("most", 2**31)
+    if "window" not in given and (window := _listed_window(model) or fields.get("window")):
+        fields["window"] = window = min(window, most)
+        fields |= {"input": window - output} if output and window >= _LARGE_WINDOW else {}
+    return ModelLimits(**fields | given)
+
+
+@lru_cache(maxsize=256)
+def _listed_window(model: str) -> int | None:
+    """The library knows a model by its maker's own name, without what a cloud or a router puts around that."""
+    from genai_prices import data_snapshot  # here, since its tables take a while to load
+
+    name = re.sub(r"^.*/|^(?:[a-z]+\.)+(?=[a-z])|(?:-v\d+)?:\w+$|@\w+$", "", model.lower().strip())
+    for spelling in (name, name.replace(".", "-")):
+        with suppress(LookupError):
+            return (
+                data_snapshot.get_snapshot().find_provider_model(spelling, None, None, None)[1].context_window
+            )
+    return None
 
 
 def _words(name: str) -> str:
-    return "-" + re.sub(r"[\W_]+", "-", name.lower()) + "-"
+    return "-" + re.sub(r"[\W_]+", "-", name.lower()).strip("-") + "-"
 
 
 @cache
-def _built_in() -> dict[str, ModelLimits]:
-    rows = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return {name: ModelLimits(**row) for name, row in rows.items()}
+def _built_in() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -8,6 +8,7 @@ from mimir.graph.code import index
 from mimir.graph.compositions import compositions, presets
 from mimir.graph.conversations import conversations, cuts
 from mimir.graph.db.transaction import Transaction
+from mimir.graph.plans import imports
 
 
 class Section(Protocol):
@@ -20,4 +21,4 @@ class Section(Protocol):
         """Store its fields of the plan, whose tasks exist by now. Repeating that must change nothing."""
 
 
-SECTIONS: list[Section] = [index, conversations, cuts, memory, presets, compositions]
+SECTIONS: list[Section] = [index, conversations, cuts, memory, presets, compositions, imports]

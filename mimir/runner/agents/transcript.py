@@ -1,7 +1,7 @@
 """What an agent said and did: as messages to store, and as readable steps for its log."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from mimir.core.base import limits
@@ -43,9 +43,7 @@ class Transcript:
         """Some programs tell of a call when it starts, and again when it ends."""
         if id not in self._open_calls:
             self._open_calls.add(id)
-            function = {"name": tool, "arguments": _shortened(compact(arguments))}
-            call = {"id": id, "type": "function", "function": function}
-            self._add({"role": "assistant", "content": None, "tool_calls": [call]})
+            self._add(call_message([(id, tool, _shortened(compact(arguments)))]))
             self._show(f"> {tool} {_gist(arguments)}".rstrip())
 
     def result(self, id: str, text: str) -> None:
@@ -73,6 +71,15 @@ class Transcript:
         ):
             self._size -= self._messages.popleft()[1]
             self._dropped += 1
+
+
+def call_message(calls: Iterable[tuple[str, str, str]], text: str | None = None) -> Message:
+    """From the id, the tool and the arguments of each call."""
+    listed = [
+        {"id": id, "type": "function", "function": {"name": tool, "arguments": given}}
+        for id, tool, given in calls
+    ]
+    return {"role": "assistant", "content": text, "tool_calls": listed}
 
 
 def text_of(content: Any) -> str:

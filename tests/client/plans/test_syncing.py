@@ -7,8 +7,8 @@ import yaml
 from mimir.client.plans.sync_file import sync
 from mimir.core.access.projects import ProjectPatch
 from mimir.core.base.errors import Refused
+from mimir.core.plans.plan import Side
 from mimir.core.plans.snapshots import snapshot
-from mimir.core.plans.three_way_merge import Side
 from mimir.core.work.tasks import NewTask, TaskPatch
 
 PLAN = {

@@ -11,7 +11,7 @@ from mimir import ContextWindow
 from mimir.core.base.errors import Code, Refused
 from mimir.core.conversations.records import Trigger
 from mimir.core.conversations.settings import Strategy
-from tests.support.chats import SHAPES, call_and_result_ids, calling, result, say
+from tests.support.chats import SHAPES, as_thinking, call_and_result_ids, calling, result, say
 
 PIECES = ["word ", "\n", "## Plan\n", "ValueError: bad\n", "TODO: test\n", "日本語", "<|endoftext|>", "🙂"]
 texts = st.builds(
@@ -74,10 +74,31 @@ def test_the_result_fits_and_keeps_what_matters(plain, shape, strategy, trigger,
         assert tokens(fit.messages) == fit.tokens_after == fit.ledger.total <= budget
         calls, results = call_and_result_ids(fit.messages)
         assert calls == results
+        if shape == "responses":
+            reasoned = {it["id"][3:] for it in fit.messages if it.get("type") == "reasoning"}
+            assert reasoned == {it for it in calls if not it.endswith((".1", ".2"))}
         assert [*fit.messages[:2], *fit.messages[-len(latest) :]] == essential
         assert fit.changed == (fit.messages != messages)
         assert all(isinstance(message, dict) == (shape != "langchain") for message in fit.messages)
     assert messages == untouched
+
+
+@pytest.mark.slow
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(
+    conversations(),
+    st.sampled_from([it for it in Strategy if it != "prune_tool_outputs"]),
+    st.integers(200, 3_000),
+)
+def test_a_thinking_block_stays_exactly_while_nothing_before_it_has_changed(plain, strategy, budget):
+    messages = as_thinking(plain)
+    fitted = ContextWindow(budget=budget, strategy=strategy).fit(messages).messages
+    for n, message in enumerate(fitted):
+        if message["role"] == "assistant":
+            is_signed = message["content"][0]["type"] == "thinking"
+            assert is_signed == (fitted[: n + 1] == messages[: n + 1])
+    calls, results = call_and_result_ids(fitted)
+    assert calls == results
 
 
 def tokens(messages):

@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mimir.core.plans.snapshots import Key, Kind
-from mimir.core.plans.three_way_merge import Side, merge
+from mimir.core.plans.plan import Kind, Side
+from mimir.core.plans.snapshots import Key
+from mimir.core.plans.three_way_merge import merge
 
 letters = st.sampled_from("abc")
 records = st.fixed_dictionaries(

@@ -6,10 +6,14 @@ from typing import Annotated
 import typer
 
 from mimir.cli.support.output import AsJson, print_json, print_table, say
+from mimir.core.conversations.counting import Counter
+from mimir.core.conversations.messages import read_all
 from mimir.core.conversations.records import Trigger
-from mimir.core.conversations.request_file import read_request
 from mimir.core.conversations.settings import Strategy
-from mimir.core.conversations.window import ContextWindow, window_shares
+from mimir.core.conversations.window import ContextWindow
+from mimir.core.text.decoding import read_text
+from mimir.core.text.llm_models import shares_of
+from mimir.runner.agents.conversation_file import logged_messages, read_request
 
 
 def compact(
@@ -27,7 +31,7 @@ def compact(
 ) -> None:
     """Fit a conversation into a budget, and print the messages to send.
 
-    FILE holds OpenAI or Anthropic messages, or a whole request with `messages`, `system` and `tools`.
+    FILE holds OpenAI or Anthropic messages, a whole request, or a session's log of Claude Code, Codex or Gemini CLI.
 
     Example: `mimir compact chat.json --budget 8000 > smaller.json`
     """
@@ -64,9 +68,16 @@ def tokens(
 ) -> None:
     """Show the share of each model's window that a prompt and some files would take.
 
+    Of a coding agent's log, only the messages count.
     Example: `mimir tokens README.md src/*.py --model gpt-5 --model claude-sonnet-4-5`
     """
-    shares = window_shares(model or ["gpt-5", "claude", "gemini", "amazon-q"], prompt, files or ())
+    texts, messages = [prompt], []
+    for file in files or ():
+        logged = logged_messages(text := read_text(file), file)
+        texts += [text] if logged is None else []
+        messages += read_all(logged or [])
+    models = model or ["gpt-5", "claude", "gemini", "amazon-q"]
+    shares = shares_of(texts, models, beside=lambda tokenizer: sum(map(Counter(tokenizer).message, messages)))
     if as_json:
         return print_json(shares)
     rows = [(each.model, each.tokens, each.window, f"{each.percent:.1f}%", each.fits) for each in shares]

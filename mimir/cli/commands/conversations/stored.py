@@ -10,10 +10,12 @@ from mimir.cli.support import session
 from mimir.cli.support.chart import chart
 from mimir.cli.support.options import After, Limit, Share, fetch, given, print_page, roles_named
 from mimir.cli.support.output import AsJson, print_json, report, say
-from mimir.core.conversations.request_file import read_request
+from mimir.client.conversation_import import import_messages
+from mimir.core.base import limits
 from mimir.core.conversations.settings import CompactionSettings, Strategy
 from mimir.core.conversations.stored import Conversation, Usage
 from mimir.core.text.llm_models import model_budget
+from mimir.runner.agents.conversation_file import read_request
 
 app = typer.Typer(help="Stored conversations: their usage, compaction and checkpoints.")
 
@@ -63,6 +65,26 @@ def append(
     """
     messages = read_request(file)["messages"]
     _report(session.client().conversation_append(id, messages, prompt_tokens=prompt_tokens), as_json)
+
+
+@app.command("import")
+def import_conversation(
+    file: Annotated[
+        Path, typer.Argument(help="A session's log of Claude Code, Codex or Gemini CLI, or messages.")
+    ],
+    id: Annotated[str | None, typer.Option(help="Else the file's name.")] = None,
+    task: Annotated[str | None, typer.Option(help="The task that it is about.")] = None,
+    share: Share = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store a conversation, with credentials masked. Importing it again adds what the file has gained.
+
+    Example: `mimir conversation import ~/.claude/projects/-home-ada-shop/4f1c.jsonl --task login`
+    """
+    request, name = read_request(file), id or file.stem[-limits.ID_CHARACTERS :]
+    system = [{"role": "system", "content": request["system"]}] if request.get("system") else []
+    options = given(task_id=task, shared_with=roles_named(share))
+    _report(import_messages(session.client(), name, system + request["messages"], **options), as_json)
 
 
 @app.command("list")

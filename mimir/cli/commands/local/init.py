@@ -18,9 +18,9 @@ from mimir.cli.support.prompts import Yes, agreed
 from mimir.client.access.repositories import is_free_for
 from mimir.client.clients import Client
 from mimir.client.code.indexer import Indexer
-from mimir.client.code.private_files import keep_private
 from mimir.client.code.scan import ScanReport
 from mimir.client.plans import sync_file
+from mimir.client.plans.import_file import import_reading
 from mimir.core.access.projects import check_project_id
 from mimir.core.access.roles import AgentType
 from mimir.core.base.errors import Refused
@@ -144,9 +144,7 @@ class _Setup:
         ids = f", with {found.prefix} before each id" if found.prefix else ""
         if not self._agreed(f"Import {path} ({len(reading.plan.tasks):,} tasks{ids})?"):
             return "declined"
-        result = self.client.plan_import(reading.plan, repair=reading.needs_repair)
-        keep_private(self.client, found.path)
-        result.repairs[:0] = reading.repairs
+        result = import_reading(self.client, reading)
         self.tell(f"From {path}{ids}:\n{describe_import(result)}")
         return "imported"
 

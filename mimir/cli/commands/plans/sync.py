@@ -8,12 +8,12 @@ import typer
 from mimir.cli.support import session
 from mimir.cli.support.outdated import tell_outdated
 from mimir.cli.support.output import AsJson, report
-from mimir.cli.support.plan_diff import brief, summary
+from mimir.cli.support.plan_diff import conflict_line, summary
 from mimir.client.access.repositories import check_repository
 from mimir.client.plans import sync_file
 from mimir.core.base.errors import Refused
+from mimir.core.plans.plan import Side
 from mimir.core.plans.serialization import SYNCED_FILE
-from mimir.core.plans.three_way_merge import Side
 from mimir.local.repository.discovery import find_root
 
 
@@ -59,9 +59,7 @@ def describe_sync(result: sync_file.SyncReport, dry_run: bool = False) -> str:
             if kept.suffix == ".json"
             else f"The file as it was is kept in {kept}."
         )
-    for it in result.conflicts:
-        subject = f"{it.kind} {it.id}" + (f", {it.field}" if it.field else "")
-        lines.append(f"Conflict in {subject}: the file has {brief(it.file)}, the graph {brief(it.graph)}.")
+    lines += map(conflict_line, result.conflicts)
     if result.conflicts:
         lines.append(
             "Each side keeps its own. Make them agree, or sync with --prefer file or --prefer graph."

@@ -1,12 +1,15 @@
 """Beads' issues.jsonl, or the list that `bd list --json` prints."""
 
 from collections import defaultdict
-from typing import Any
+from contextlib import suppress
+from datetime import UTC, datetime
 
 from mimir.core.plans.formats.base import Format, Source
-from mimir.core.plans.formats.draft import Data, Draft, as_id, as_text, records
+from mimir.core.plans.formats.draft import Data, Draft, as_id, as_list, as_text, comments_text, records
 
 _BLOCKING = ("blocks", "conditional-blocks")
+_NOT_WORK = ("gate", "agent", "role", "rig", "message", "molecule", "merge-request", "event", "convoy")
+_NEVER = datetime.min.replace(tzinfo=UTC)
 _NAMES = {
     "title": "title",
     "description": "description",
@@ -18,7 +21,7 @@ _NAMES = {
 
 
 def recognises(source: Source) -> bool:
-    lines = (line for line in _lines(source.documents) if isinstance(line, dict))
+    lines = (line for line in source.records if isinstance(line, dict))
     return any(
         "issue_type" in line or "_type" in line or "depends_on_id" in str(line.get("dependencies"))
         for line in lines
@@ -26,17 +29,22 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Draft:
-    draft = Draft()
-    issues: list[tuple[str, Data]] = []
-    for number, line in enumerate(records(_lines(source.documents), "issues"), 1):
+    """A merge in git can leave two lines for one issue, of which the later update counts."""
+    draft = Draft(is_selection=isinstance(source.documents[0], list))
+    latest: dict[str, Data] = {}
+    memories: dict[str, str] = {}
+    for number, line in enumerate(records(source.records, "issues"), 1):
         if line.get("_type") == "memory":
-            key = as_id(line.get("key"), f"The memory in record {number}")
-            draft.share(f"memory-{key}", key, as_text(line.get("value")))
+            memories[as_id(line.get("key"), f"The memory in record {number}")] = as_text(line.get("value"))
         elif "id" not in line and any(key.startswith("_") for key in line):
             draft.report(f"Record {number} is neither an issue nor a memory, and was left out.")
-        elif line.get("status") != "tombstone":
-            issues.append((as_id(line.get("id"), f"Record {number}"), line))
+        else:
+            earlier = latest.setdefault(issue_id := as_id(line.get("id"), f"Record {number}"), line)
+            latest[issue_id] = max(line, earlier, key=lambda it: _time(it.get("updated_at")))
+    for key, value in memories.items():
+        draft.share(f"memory-{key}", key, value)
 
+    issues = [(id, issue) for id, issue in latest.items() if issue.get("status") != "tombstone"]
     children = defaultdict(list)
     for issue_id, issue in issues:
         for kind, target, _ in _edges(issue_id, issue):
@@ -47,8 +55,18 @@ def read(source: Source) -> Draft:
     return draft
 
 
-def _lines(documents: list[Any]) -> list[Any]:
-    return documents[0] if len(documents) == 1 and isinstance(documents[0], list) else documents
+def _time(value: object) -> datetime:
+    with suppress(ValueError):
+        at = datetime.fromisoformat(as_text(value))
+        return at if at.tzinfo else at.replace(tzinfo=UTC)
+    return _NEVER
+
+
+def _is_held(issue: Data) -> bool:
+    """Whether `bd ready` would leave out an issue that is not closed, whatever its status says."""
+    is_marked = any(issue.get(key) is True for key in ("pinned", "is_template", "ephemeral"))
+    is_later = _time(issue.get("defer_until")) > datetime.now(UTC)
+    return issue.get("status") != "closed" and (is_marked or is_later or issue.get("issue_type") in _NOT_WORK)
 
 
 def _edges(issue_id: str, issue: Data) -> list[tuple[str, str, Data]]:
@@ -64,7 +82,13 @@ def _edges(issue_id: str, issue: Data) -> list[tuple[str, str, Data]]:
 
 
 def _add_issue(draft: Draft, issue_id: str, issue: Data, children: dict[str, list[str]]) -> None:
-    rest = {key: value for key, value in issue.items() if key not in ("dependencies", "notes", "_type")}
+    rest = {
+        key: value
+        for key, value in issue.items()
+        if key not in ("dependencies", "notes", "comments", "_type")
+    }
+    if _is_held(issue):
+        rest |= {"status": "deferred", "originalStatus": issue.get("status")}
     links: Data = {"dependencies": []} if "dependencies" in issue else {}
     others = []
     for kind, target, edge in _edges(issue_id, issue):
@@ -78,9 +102,11 @@ def _add_issue(draft: Draft, issue_id: str, issue: Data, children: dict[str, lis
             others.append(edge)
     if others:
         rest["links"] = others
-    if notes := as_text(issue.get("notes")):
-        links["notes"] = [f"{issue_id}-notes"]
-        draft.share(f"{issue_id}-notes", f"Notes on {issue_id}", notes)
+    comments = (it if isinstance(it, dict) else {"text": it} for it in as_list(issue.get("comments") or []))
+    said = comments_text((as_text(it.get("author")), as_text(it.get("text"))) for it in comments)
+    for kind, text in (("notes", as_text(issue.get("notes"))), ("comments", said)):
+        if link := draft.share_on(issue_id, kind, text):
+            links["notes"] = links.get("notes", []) + link["notes"]
     draft.add_foreign(issue_id, rest, _NAMES, **links)
 
 
@@ -91,4 +117,5 @@ FORMAT = Format(
     read=read,
     places=[".beads/issues.jsonl", ".beads/beads.jsonl"],  # older versions used the second
     unindexed=[".beads/"],
+    reuses_ids=False,
 )

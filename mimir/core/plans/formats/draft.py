@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from mimir.core.access.roles import AgentType
@@ -22,6 +23,7 @@ _STATUSES = {
     **dict.fromkeys(["closed", "complete", "completed"], Status.DONE),
     "canceled": Status.CANCELLED,
 }
+_HELD = ("blocked", "pinned", "on_hold", "draft")  # another tool offers no such task as work
 _RANKS = [*Priority, Priority.LOW]
 _PRIORITIES = {
     **{priority.value: priority for priority in Priority},
@@ -38,6 +40,11 @@ class Draft:
     notes: list[Data] = field(default_factory=list)
     sections: Data = field(default_factory=dict)
     repairs: list[Repair] = field(default_factory=list)
+    boxes: dict[str, int] = field(default_factory=dict)  # the line of each task's checkbox, from 0
+    files: list[Path] = field(default_factory=list)  # those of a folder that it was read from
+    edition: str = ""  # what tells it from other plans that are kept in the same file in turn
+    is_whole: bool = True  # whether a task that it lacks has been deleted
+    is_selection: bool = False  # the result of a query, of which another file may hold another
 
     def report(self, message: str, task_id: str | None = None) -> None:
         self.repairs.append(Repair(kind=RepairKind.VALUE, task_id=task_id, message=message))
@@ -69,7 +76,17 @@ class Draft:
         if not task.get("title", "").strip():
             task["title"] = headline(task.get("description", "")) or task_id
             self.report(f"Task {task_id} had no title and is now called {task['title']!r}.", task_id)
+        if _keyword(status := as_text(task.get("status")).strip()) in _HELD:
+            keep(task, {"originalStatus": status})
+            task["status"] = Status.DEFERRED
         self.add(task)
+
+    def share_on(self, task_id: str, kind: str, text: str) -> Data:
+        """Share a task's notes or comments, if it has any, and give the task's link to them."""
+        if not text.strip():
+            return {}
+        self.share(note_id := f"{task_id}-{kind}", f"{kind.capitalize()} on {task_id}", text)
+        return {"notes": [note_id]}
 
     def share(self, note_id: str, title: str, text: str) -> None:
         """Add a note that workers and QC may read, as every agent could in the tool that it came from."""
@@ -83,6 +100,19 @@ class Draft:
         if about:
             note = {"id": "about-the-plan", "kind": NoteKind.PLANNING, "title": "About the plan"}
             self.notes.append(note | {"metadata": about})
+
+
+def comments_text(comments: Iterable[tuple[str, str]]) -> str:
+    """From each one's author and text, oldest first."""
+    return "\n\n".join(f"{author}: {text}" if author else text for author, text in comments if text.strip())
+
+
+def title_words(title: str) -> list[str]:
+    return re.findall(r"\w+[+#]*", title.casefold())
+
+
+def is_same_title(one: str, other: str) -> bool:
+    return title_words(one) == title_words(other)
 
 
 def is_status(word: str) -> bool:

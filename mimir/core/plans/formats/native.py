@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import Record
-from mimir.core.plans.formats.base import Format, Source
+from mimir.core.plans.formats.base import Format, NotAPlan, Source
 from mimir.core.plans.formats.draft import (
     Data,
     Draft,
@@ -58,7 +58,7 @@ def read(source: Source) -> Draft:
             document = {"tasks": document}
         known, unknown = _split(Plan, document)
         if not known:
-            raise Refused("It has no list of tasks: a plan starts with `tasks:`.")
+            raise NotAPlan("It has no list of tasks, such as `tasks:` starts.")
         if isinstance(known.get("project"), str):  # a name, where an export has settings
             unknown["project"] = known.pop("project")
         draft.notes += _rules(unknown.pop("rules", None))

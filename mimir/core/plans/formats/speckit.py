@@ -3,29 +3,35 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
 from mimir.core.base.record import distinct
 from mimir.core.plans.formats.base import Format, Source
-from mimir.core.plans.formats.draft import Data, Draft, headline, renamings, unique_ids
+from mimir.core.plans.formats.checkboxes import (
+    BULLET,
+    HEADING,
+    MOST_LINKS,
+    indent_of,
+    is_data,
+    lines_of,
+    spend,
+    status_of,
+)
+from mimir.core.plans.formats.draft import Data, Draft, headline, is_same_title, renamings, unique_ids
 from mimir.core.plans.formats.mentioned_files import mentioned_files
 
 _ID = r"T\d{1,9}(?:[A-Za-z]{1,2}|\.\d{1,9})?\b"
-_BULLET = r"(?:[-*+•]|\d{1,9}[.)])\s+"
 _TASK = re.compile(
-    rf"\s*+(?P<heading>#{{2,6}}\s+)?(?:{_BULLET})?(?:\[(?P<mark>[^\]]{{0,3}})\]\s*)?"
+    rf"\s*+(?P<heading>#{{2,6}}\s+)?(?:{BULLET})?(?:\[(?P<mark>[^\]]{{0,3}})\]\s*)?"
     rf"[*_`\[]{{0,3}}(?P<id>{_ID})[*_`\]:.]{{0,4}}(?P<text>.*)"
 )
 _LABEL = re.compile(r"[\s*_:–—-]*+\[(P|US\s?\d+\w?)\]", re.IGNORECASE)
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _STORY = r"(?:User Story|US)\s?(\d+)"
-_STORY_NEEDS = re.compile(rf"\s*+{_BULLET}\**{_STORY}[^:]*:\W*Depends on ([^(.;]*)", re.IGNORECASE)
+_STORY_NEEDS = re.compile(rf"\s*+{BULLET}\**{_STORY}[^:]*:\W*Depends on ([^(.;]*)", re.IGNORECASE)
 _NEEDS = re.compile(r"(?:depends(?: on)?|depends_on|dependencies|blocked by)\b([^)\];\n]*)", re.IGNORECASE)
 _RANGE = re.compile(rf"\b({_ID})(?:\s*(?:[-–—]|\.\.|to|through)\s*({_ID}))?")
-_MOST_LINKS = 40 * limits.IMPORT_TASKS
 
 
 @dataclass
@@ -36,6 +42,7 @@ class _Item:
     section: str
     lines: list[str]
     indent: int  # deeper lines belong to it; -1 for a heading, which takes every line below it
+    line: int = 0
     stated: list[str] = field(default_factory=list)
     implied: list[str] = field(default_factory=list)
 
@@ -54,14 +61,12 @@ class _Phase:
 
 def recognises(source: Source) -> bool:
     """Whether the text has lines like `- [ ] T001`, and is not a YAML or JSON plan that quotes some."""
-    if re.search(r"""\A\s*+[{\[]\s*+["{]|^["']?tasks["']?:|^- +id:""", source.text, re.MULTILINE):
-        return False
-    return any(_item(line, "") for line in source.text.split("\n"))
+    return not is_data(source.text) and any(_item(line, "") for line in source.text.split("\n"))
 
 
 def read(source: Source) -> Draft:
     draft = Draft()
-    phases = [phase for phase in _phases(source.text, draft) if phase.items]
+    phases = [phase for phase in _each_once(_phases(source.text, draft)) if phase.items]
     items = [item for phase in phases for item in phase.items]
     if not items:
         raise Refused("It holds no spec-kit tasks, which look like `- [ ] T001 Create the project`.")
@@ -91,45 +96,48 @@ def _item(line: str, section: str) -> _Item | None:
         labels.append(label[1].upper())
         text = text[label.end() :]
     text = re.sub(r"^(?:\*\*(?=\s))?[\s:–—-]*", "", text).rstrip()
-    return _Item(found["id"], mark, labels, section, [text], -1 if found["heading"] else _indent(line))
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _lines(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line outside comments, and whether it is in a block of code."""
-    fence = ""
-    commented = False
-    for line in text.replace("\xa0", " ").expandtabs(4).split("\n"):
-        if not fence and (commented or line.lstrip().startswith("<!--")):
-            commented = "-->" not in line
-            continue
-        marker = re.match(r"\s*+(`{3,}+(?!.*`)|~{3,})", line)
-        yield line.rstrip(), bool(fence or marker)
-        if marker and marker[1].startswith(fence):
-            fence = "" if fence else marker[1]
+    return _Item(found["id"], mark, labels, section, [text], -1 if found["heading"] else indent_of(line))
 
 
 def _phases(text: str, draft: Draft) -> list[_Phase]:
     phases, section = [_Phase("")], ""
     current: _Item | None = None
-    for line, quoted in _lines(text):
+    for number, line, quoted in lines_of(text):
         if not quoted and (item := _item(line, section)):
+            item.line = number
             phases[-1].items.append(current := item)
-        elif not quoted and (heading := _HEADING.match(line)):
+        elif not quoted and (heading := HEADING.match(line)):
             current, section = None, heading[2]
             if len(heading[1]) <= 2 or re.match(r"\W*Phase\b", section):
                 phases.append(_Phase(section))
                 section = ""
-        elif current and (not line or _indent(line) > current.indent):
+        elif current and (not line or indent_of(line) > current.indent):
             current.lines.append(line)
         else:
             current = None
             phases[-1].prose.append(line)
-            if not quoted and re.match(rf"\s*+{_BULLET}\[[ xX]\]", line):
+            if not quoted and re.match(rf"\s*+{BULLET}\[[ xX]\]", line):
                 draft.report(f"The checkbox {headline(line)!r} has no id such as T001, so it is not a task.")
+    return phases
+
+
+def _each_once(phases: list[_Phase]) -> list[_Phase]:
+    """A task may be written as a heading with its details, and again as a checkbox, as in a summary."""
+    first: dict[str, _Item] = {}
+
+    def is_repeat(item: _Item) -> bool:
+        earlier = first.setdefault(item.id, item)
+        is_same = (earlier.indent < 0) != (item.indent < 0) or is_same_title(earlier.lines[0], item.lines[0])
+        if earlier is item or not is_same:
+            return False
+        if earlier.mark is None or status_of(item.mark) == "done":
+            earlier.mark, earlier.line = item.mark, item.line
+        earlier.labels = distinct(earlier.labels + item.labels)
+        earlier.lines += item.lines[is_same_title(earlier.lines[0], item.lines[0]) :]
+        return True
+
+    for phase in phases:
+        phase.items = [item for item in phase.items if not is_repeat(item)]
     return phases
 
 
@@ -139,19 +147,13 @@ def _read_stated(items: list[_Item]) -> None:
         return int(digits), task_id[1 + len(digits) :]
 
     ordered = sorted((item.id for item in items), key=rank)
-    budget = _MOST_LINKS
+    budget = MOST_LINKS
     for item in items:
         for first, last in _RANGE.findall(" ; ".join(_NEEDS.findall("\n".join(item.lines)))):
             start = bisect_left(ordered, rank(first), key=rank)
             spanned = ordered[start : bisect_right(ordered, rank(last or first), key=rank)]
             item.stated += [other for other in spanned or [first] if other != item.id]
-            budget = _spend(budget, len(spanned))
-
-
-def _spend(budget: int, links: int) -> int:
-    if links > budget:
-        raise Refused(f"Its order needs more than {_MOST_LINKS:,} dependencies.", Code.TOO_LARGE)
-    return budget - links
+            budget = spend(budget, len(spanned))
 
 
 def _story_needs(text: str) -> dict[str, list[str]]:
@@ -178,12 +180,12 @@ def _imply_order(phases: list[_Phase], story_needs: dict[str, list[str]]) -> Non
     base: list[str] = []
     story_ends: dict[str, list[str]] = defaultdict(list)
     held: dict[str, list[str]] = defaultdict(list)  # a task that names a later one takes its place after it
-    budget = _MOST_LINKS
+    budget = MOST_LINKS
     for phase in phases:
         awaited = [phase.story, *story_needs.get(phase.story, [])] if phase.story else list(story_ends)
         front = [end for story in awaited for end in story_ends.get(story, [])] or base
         for step in _steps(phase):
-            budget = _spend(budget, len(step) * len(front))
+            budget = spend(budget, len(step) * len(front))
             reached: list[str] = []
             for item in step:
                 item.implied = front
@@ -227,20 +229,13 @@ def _add_phase(draft: Draft, phase: _Phase, note_id: str) -> None:
             "title": headline(text) or item.id,
             "description": "\n".join(filter(None, [place, goal[1] if goal else ""])),
             "requirements": text,
-            "status": _status(item.mark),
+            "status": status_of(item.mark),
             "dependencies": distinct(item.stated + item.implied),
             "files": mentioned_files(text),
             "metadata": {"stories": stories} if stories else None,
         }
-        # With no dependencies left in the file, a second import must take the stored ones away.
+        draft.boxes[item.id] = item.line
         draft.add({key: value for key, value in task.items() if value or key == "dependencies"} | shared)
-
-
-def _status(mark: str | None) -> str | None:
-    if mark is None:
-        return None
-    meanings = {"": "pending"} | dict.fromkeys("xX✓✔✅", "done")
-    return meanings.get(mark.strip().rstrip("\ufe0f"), f"[{mark}]")
 
 
 FORMAT = Format(

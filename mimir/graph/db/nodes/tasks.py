@@ -42,7 +42,6 @@ class Written:
     version = IntegerProperty()
     created_at = time_property()
     updated_at = time_property()
-    imported = StringProperty()  # a digest of each field as the last import gave it
     id_size = size_property()
     leaf_size = size_property()  # as a leaf of a subgraph
 
@@ -130,6 +129,13 @@ class MimirSubgraph(Written, MimirNode):
     files = AsyncRelationshipTo("MimirFile", "INCLUDES", model=Ordered)
     notes = AsyncRelationshipTo("MimirNote", "INCLUDES", model=Ordered)
     subgraphs = AsyncRelationshipTo("MimirSubgraph", "INCLUDES", model=Ordered)
+
+
+class MimirImport(MimirNode):
+    """What one file gave when it was last imported. It outlasts the tasks, so that a deleted one stays deleted."""
+
+    uid = id_property()
+    data = StringProperty()
 
 
 class MimirFile(MimirNode):

@@ -18,7 +18,7 @@ from mimir.runner.agents.programs.program import (
     Program,
     Request,
 )
-from mimir.runner.agents.transcript import text_of
+from mimir.runner.agents.transcript import Message, text_of
 
 
 class Codex(Program):
@@ -28,6 +28,22 @@ class Codex(Program):
         super().__init__(*given)
         self._thread = ""
         self._total: Event | None = None
+
+    @classmethod
+    def read_log(cls, records: list[Event]) -> list[Message] | None:
+        """A session holds items of the Responses API: each in a `payload` or, formerly, bare or in one list."""
+        first = records[0]
+        if first.get("type") == "thread.started":
+            return cls.read_events(records)
+        if any(it.get("type") in ("session_meta", "response_item") and "payload" in it for it in records):
+            items = [it["payload"] for it in records if it.get("type") == "response_item"]
+        elif first.keys() >= {"session", "items"}:
+            items = first["items"]
+        elif first.keys() >= {"id", "timestamp"} and not first.keys() & {"type", "role"} and len(records) > 1:
+            items = [it for it in records if "type" in it]
+        else:
+            return None
+        return [_as_sent(it) for it in items if it.get("type") != "ghost_snapshot"]
 
     def arguments(self, request: Request) -> list[str]:
         """Its sandbox has no network, but an MCP server runs outside it. That gets only the variables named."""
@@ -115,3 +131,11 @@ class Codex(Program):
     def _counted(self, usage: Event, requests: int) -> Tokens:
         cache = usage.get("cached_input_tokens", 0), usage.get("cache_write_input_tokens", 0)
         return Tokens(self.model, usage["input_tokens"], usage["output_tokens"], *cache, requests=requests)
+
+
+def _as_sent(item: Event) -> Message:
+    """Without what Codex keeps for itself, which the API would refuse."""
+    sent = {name: it for name, it in item.items() if it is not None and not name.startswith("internal_")}
+    if isinstance(output := sent.get("output"), dict) and "content" in output:
+        sent["output"] = output["content"]
+    return sent

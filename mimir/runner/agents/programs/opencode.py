@@ -11,6 +11,7 @@ from mimir.core.text.json_reader import load_object
 from mimir.local.files import replace_text
 from mimir.runner.agents.prices import Tokens
 from mimir.runner.agents.programs.program import MCP_SERVER, Event, Program, Request
+from mimir.runner.agents.transcript import Message
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
 _LOGGED = re.compile(r'([\w.]+)=(?:"((?:[^"\\]|\\.)*)"|(\S*))')
@@ -32,6 +33,10 @@ class Opencode(Program):
                 replace_text(
                     file, with_member(text.strip() or "{}", ["$schema"], "https://opencode.ai/config.json")
                 )
+
+    @classmethod
+    def read_log(cls, records: list[Event]) -> list[Message] | None:
+        return cls.read_events(records) if records[0].keys() >= {"sessionID", "part"} else None
 
     def arguments(self, request: Request) -> list[str]:
         """Given a title, it does not ask a model for one."""

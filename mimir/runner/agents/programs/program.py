@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from mimir.runner.agents.prices import Tokens
-from mimir.runner.agents.transcript import Transcript
+from mimir.runner.agents.transcript import Message, Transcript
 
 Event = dict[str, Any]
 
@@ -71,6 +71,19 @@ class Program(ABC):
     @classmethod  # noqa: B027
     def prepare(cls, folder: Path) -> None:
         """Write to a new worktree what no argument can say. Like a set-up's files, that is not committed."""
+
+    @classmethod
+    def read_log(cls, records: list[Event]) -> list[Message] | None:
+        """The messages in one of its sessions' logs, or in the events that it printed. None if these are not its."""
+        return None
+
+    @classmethod
+    def read_events(cls, events: list[Event]) -> list[Message]:
+        program = cls(None, {}, Transcript("", lambda _: None))
+        for event in events:
+            program.read(json.dumps(event), is_error=False)
+        program.finish(0)
+        return program.transcript.messages[1:]
 
     @abstractmethod
     def arguments(self, request: Request) -> list[str]: ...

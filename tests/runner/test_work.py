@@ -333,14 +333,15 @@ def test_a_result_waits_for_a_server_that_was_killed(start, neo4j, project, out)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["work"], "Give a command after --, or set worker and qc under [work] in mimir.toml."),
+        (["work"], "Give an --agent or a command after --, or set worker and qc under [work] in mimir.toml."),
         (
             ["work", "--", "./absent"],
             "Cannot run './absent': there is no such program, or it is not executable.",
         ),
         (
             ["work", "--setup", "make", "--", "true"],
-            "--branch and --setup are for worktrees, which need a git repository and no --no-merge.",
+            "--branch, --follow, --remote and --setup are for worktrees, "
+            "which need a git repository and no --no-merge.",
         ),
         (["logs", "a"], "The task 'a' has had no try."),
         (["diff", "a"], "No change has been submitted for 'a'."),

@@ -27,6 +27,7 @@ Summarizer = Callable[[list[Any], int], str]
 _TAIL = 0.4  # commands print their verdict last
 _LEAST_OUTPUT = 40
 _NOTE_TOKENS = 40
+_SUMMARY_TOKENS = 1_000
 
 
 def head_and_tail(text: str, tokens: int, pointer: str, tokenizer: Tokenizer) -> str:
@@ -130,10 +131,21 @@ class Compaction:
         return thread
 
     def _summarize(self, goal: int, spared: float) -> Thread:
-        room = min(self.settings.summary_tokens, goal // 4)
-        doomed = self._oldest(goal - room, keep=round(self.settings.keep_recent * spared))
+        """Replace the oldest exchanges by a summary: a quarter of `goal`, or up to half to hold the user's words."""
+        keep = round(self.settings.keep_recent * spared)
+        room = min(self.settings.summary_tokens or _SUMMARY_TOKENS, goal // 4)
+        asked = self._requested(self._oldest(goal - room, keep))
+        least = min(asked, goal // 2, self.settings.summary_tokens or goal)
+        room = max(room, least)
+        doomed = self._oldest(goal - room, keep)
         left = self.tokens - sum(self.thread[place].tokens for place in doomed)
-        return self._drop(doomed, summary_tokens=min(room, max(goal - left, room // 2)))
+        return self._drop(doomed, summary_tokens=min(room, max(goal - left, room // 2, least)))
+
+    def _requested(self, places: Sequence[int]) -> int:
+        """The size of a summary that holds just what the user asked in these exchanges."""
+        messages = (entry.message for entry in entries_of(self.thread[place] for place in places))
+        asked = summaries.extract((it for it in messages if is_request(it) or is_note(it)), self.counter)
+        return _NOTE_TOKENS + sum(self.counter.text(it) + 2 for it in asked.get(summaries.REQUESTS, ()))
 
     def _slide(self, goal: int, spared: float) -> Thread:
         return self._drop(self._oldest(0, keep=round(self.settings.window_messages * spared)))

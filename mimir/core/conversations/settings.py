@@ -34,7 +34,9 @@ class CompactionSettings(Section):
     max_attempts: int = Field(3, ge=1, le=100, description="How often a strategy's steps are tried.")
     keep_recent: int = Field(10, ge=0, description="The messages that the first attempt leaves alone.")
     window_messages: int = Field(20, ge=1, description="The messages that the sliding window keeps.")
-    summary_tokens: Tokens = Field(1_000, description="The most that a summary may take.")
+    summary_tokens: Tokens | None = Field(
+        None, description="The most that a summary may take. Unset: 1,000, or more to hold the user's words."
+    )
     tool_output_tokens: Tokens = Field(10_000, description="The most that one tool output may take.")
     tool_budgets: dict[str, Tokens] = Field({}, description="The same, for tools by name.")
     protected_tools: list[str] = Field([], description="Tools whose output is never pruned.")

@@ -57,7 +57,8 @@ def test_later_commits_reach_the_target_and_a_conflict_is_a_task(run, git, commi
     ]
     assert "These files are in conflict: shared.txt." in (out / "prompt").read_text()
     assert (merges(git), git("show", "mimir/work:shared.txt")) == (["a", "", "b", id], "agent\nuser")
-    assert git("blame", "-l", "-L2,2", "mimir/work", "--", "shared.txt").startswith(theirs)
+    assert git("merge-base", "main", "mimir/work") == theirs
+    assert git("blame", "-l", "mimir/work", "--", "mine.txt").startswith(git("rev-parse", "main^"))
     assert run(worker="false", check="true") == []
     assert git("rev-parse", "main") == theirs
 

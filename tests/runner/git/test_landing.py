@@ -135,8 +135,8 @@ def test_the_commits_of_another_branch_do_not_ride_along(run, add, pm, git, tmp_
     git("add", ".")
     git("commit", "--quiet", "-m", "Ahead")
     add("a")
-    run("--role", "worker", "--max-tasks", 1, "--branch", "main", worker=WRITE)
-    assert run("--role", "qc", qc=PASS, status=1) == [("a", "review", "asked")]
+    run("--role", "worker", "--max-tasks", 1, "--branch", "main", worker=WRITE, follow=False)
+    assert run("--role", "qc", qc=PASS, follow=False, status=1) == [("a", "review", "asked")]
     assert "built on commits that mimir/work lacks" in pm.task("a").question
 
 

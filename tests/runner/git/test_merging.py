@@ -251,14 +251,17 @@ def test_a_tasks_branch_is_left_alone_while_the_user_has_it_checked_out(start, a
     assert git("show", "HEAD:a.txt") == "a" and git("status", "--short") == ""
 
 
-def test_work_with_no_change_goes_to_the_pm_and_a_target_that_is_behind_is_named(cli, add, pm, worker, git):
+def test_work_with_no_change_goes_to_the_pm_and_a_target_that_is_behind_is_named(
+    cli, configure, add, pm, worker, git
+):
+    configure(follow=False)
     add("a")
     worker.task_submit("a", worker.task_claim().token, "Done in my own checkout")
     git("branch", "mimir/work")
     git("commit", "--quiet", "--allow-empty", "-m", "Later")
     done = cli("work", "--merge", "--role", "qc", "--", "true", status=1)
     assert "mimir/work lacks commits of your checkout" in done.stdout + done.stderr
-    assert "submitted with no git change" in pm.task("a").question
+    assert "submitted with no commit" in pm.task("a").question
 
 
 def test_a_repository_that_cannot_be_used_is_refused_before_any_claim(cli, add, pm, git, out):

@@ -38,6 +38,8 @@ async def hand_in(
 ) -> Standing:
     if commit or _has_worktree(task_id):
         standing = await _outside(client).submit(task_id, token, output, decisions, commit)
+    elif elsewhere := _worktree_elsewhere(client, token):
+        raise MimirError(f"The work on {task_id} is in {elsewhere}: submit it from that repository.")
     else:
         standing = await client.task_submit(task_id, token, output, decisions=decisions)
     await put_down(client, task_id)
@@ -53,6 +55,11 @@ async def put_down(client: AsyncClient, task_id: str) -> None:
 
 def _has_worktree(task_id: str) -> bool:
     return any(editors_folder(at, task_id).exists() for at in (Path.cwd(), *Path.cwd().parents))
+
+
+def _worktree_elsewhere(client: AsyncClient, token: str) -> Path | None:
+    places = (it.worktree for it in HeldTasks(client.settings) if it.lease.token == token)
+    return next((it for it in places if it and it.exists()), None)
 
 
 def _outside(client: AsyncClient) -> "Outside":

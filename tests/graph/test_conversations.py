@@ -194,7 +194,7 @@ def test_an_export_restores_conversations_cuts_and_memories(worker, pm, add, con
     copy = connect(project=f"{project}-copy")
     for _ in range(2):
         copy.plan_import(plan)
-        assert copy.plan_export() == plan
+        assert copy.plan_export().model_copy(update={"imports": []}) == plan
     del plan.conversations[0].messages[3]
     with pytest.raises(Refused, match="lacks some of its messages"):
         connect(project=f"{project}-damaged").plan_import(plan)

@@ -193,3 +193,12 @@ def test_boxes_are_ticked_on_request_and_no_other_byte_changes(encoding, cli, pm
     assert cli("import", file, "--write-back").stdout.endswith("Ticked 1, 3.\n")
     assert file.read_bytes() == text.format("x", "x").encode(encoding)
     assert cli("import", file, "--json")["conflicts"] == []
+
+
+def test_an_export_that_is_imported_again_undoes_no_later_edit(pm, add, connect, project):
+    add("a")
+    plan, copy = pm.plan_export(), connect(project=f"{project}-copy")
+    copy.plan_import(plan)
+    copy.task_update("a", TaskPatch(title="Edited"))
+    assert [it.field for it in copy.plan_import(plan).conflicts] == ["title"]
+    assert copy.task("a").title == "Edited"

@@ -52,8 +52,11 @@ class Reimport(Generic[R]):
         if isinstance(stored, TaskRecord) and stored.status in UNDER_WAY:
             here["status"] = stored.status
         base = self._file.records.get(self._keys[stored.id], {})
-        if stored.id in self.unknown:  # a plan of Mimir's own then simply edits it
-            base = {"id": stored.id} | base_of(here if self._file.format == OWN_FORMAT else {})
+        if (
+            stored.id in self.unknown
+        ):  # a plan of Mimir's own then simply edits it, unless it is an old export
+            edits = self._file.format == OWN_FORMAT and not 0 < record.version < stored.version
+            base = {"id": stored.id} | base_of(here if edits else {})
         old = fields_of(base, filed, here)
         theirs = {name: it for name, it in old.items() if name in left_out} | filed
         merged = merge({key: old}, {key: theirs}, {key: here}, worked, prefer)

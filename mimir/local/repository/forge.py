@@ -1,6 +1,7 @@
 """Pull requests, through GitHub's `gh`."""
 
 import json
+import os
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ class PullRequest(NamedTuple):
 @dataclass(frozen=True)
 class Forge:
     folder: Path
+    url: str | None = None  # of the repository; else gh chooses among the remotes
 
     def __post_init__(self) -> None:
         if not shutil.which("gh"):
@@ -29,7 +31,10 @@ class Forge:
         """The open one from this branch. A stranger's fork may have a branch of the same name."""
         fields = "url,body,isCrossRepository"
         listed = self._gh("list", "--head", head, "--base", base, "--state", "open", "--json", fields)
-        own = (it for it in json.loads(listed or "[]") if not it.get("isCrossRepository"))
+        try:
+            own = (it for it in json.loads(listed or "[]") if not it.get("isCrossRepository"))
+        except ValueError:
+            raise MimirError("gh pr list printed something other than JSON. Nothing was pushed.") from None
         return next((PullRequest(it["url"], it.get("body") or "") for it in own), None)
 
     def open(self, head: str, base: str, title: str, body: str, *, draft: bool) -> str:
@@ -44,6 +49,7 @@ class Forge:
             done = subprocess.run(
                 ["gh", "pr", *arguments],
                 cwd=self.folder,
+                env=os.environ | ({"GH_REPO": self.url} if self.url else {}),
                 input=text,
                 capture_output=True,
                 encoding="utf-8",

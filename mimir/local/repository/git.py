@@ -90,7 +90,8 @@ class Git:
         except FileNotFoundError:
             raise GitError("Git is not on the PATH.") from None
         if done.returncode:
-            said = (done.stderr or done.stdout).decode(errors="replace")
+            printed = done.stdout + done.stderr if self.runs_hooks else done.stderr or done.stdout
+            said = re.sub(r"(?m)^hint:.*", "", printed.decode(errors="replace"))
             raise GitError(f"git {arguments[0]} said: {' '.join(said.split())[:2000]}")
         return done.stdout
 

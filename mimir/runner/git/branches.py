@@ -14,6 +14,9 @@ from mimir.runner.jobs import NeedsUser, Outage
 from mimir.runner.paths import safe_name
 
 MERGES = "refs/mimir/merges/"  # for each task that merges a commit of the user's, that commit
+NAMED = (
+    "refs/mimir/named/"  # for each task that was handed in as a commit, a child of that with the task's id
+)
 
 _MERGE_TASK = "merge-"
 _DIFF_CHARACTERS = 2 * limits.MB
@@ -54,6 +57,27 @@ class Branches:
         keep_commits(git, branch, [earlier], besides=f"refs/heads/{branch}")
         worktree.put_on(branch, moved)
         return sorted({*conflicts, *self.marked(moved)})
+
+    def name_commit(self, lease: Lease, head: str) -> None:
+        """Make a commit of the user's the task's work. Following its branch then waits for the task."""
+        git, branch = self._git, self.of(lease.task_id)
+        git("update-ref", f"{tries_of(branch)}/{lease.attempt}-named", head)
+        marker = git.commit_tree(git.tree(head), [head], lease.task_id)
+        git("update-ref", f"{NAMED}{branch.partition('/')[2]}", marker)
+        if not checkout_of(git, branch):
+            git("update-ref", f"refs/heads/{branch}", head)
+
+    def dropped(self, task_id: str, tree: str) -> list[str]:
+        """The files that only the user changed in what a task is to merge, and that `tree` has as before."""
+        if not (theirs := self.brings_in(task_id)):
+            return []
+        git, tip = self._git, self.target.ref
+
+        def changed(*sides: str) -> set[str]:
+            return set(git.paths("diff", "--name-only", "--no-renames", *sides, "--"))
+
+        only_theirs = changed(f"{tip}...{theirs}") - changed(f"{theirs}...{tip}")
+        return [readable(it) for it in sorted(only_theirs - changed(tip, tree))]
 
     def ask_to_bring_in(self, commit: str) -> str:
         """The id for a task that is to merge this commit of the user's."""
@@ -161,7 +185,7 @@ class Branches:
         if self._git.holds(self.target.ref, f"refs/heads/{branch}") and not checkout_of(self._git, branch):
             self._git.attempt("update-ref", "-d", f"refs/heads/{branch}")
         if remote := self.target.remote:
-            with suppress(Outage):  # it is only untidy
+            with suppress(Outage, NeedsUser):  # it is only untidy
                 if (shared := remote.commit(self._shared(task_id))) and self._git.holds(
                     self.target.ref, shared
                 ):

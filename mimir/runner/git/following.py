@@ -9,9 +9,10 @@ from mimir.core.base.errors import Code, Refused
 from mimir.core.text.formatting import fence, some
 from mimir.core.work.tasks import SETTLED, NewTask, Priority, Status
 from mimir.runner.executor import Commands
-from mimir.runner.git.branches import MERGES, Branches
+from mimir.runner.git import rewrites
+from mimir.runner.git.branches import MERGES, NAMED, Branches
 from mimir.runner.git.hooks import signed
-from mimir.runner.git.target import agent_mark
+from mimir.runner.git.target import ANY_AGENT_MARK, agent_mark
 from mimir.runner.git.workspace import Place
 from mimir.runner.git.worktrees import Worktrees
 from mimir.runner.jobs import Shell
@@ -22,7 +23,10 @@ both sides meant, leave no conflict markers, and make the tests pass. Change not
 
 
 class Follower:
-    """A run that merges no tasks may not know the check, so it follows only where no merge is needed."""
+    """Keeps the target up with one branch of the user's.
+
+    A run that merges no tasks may not know the check, so it follows only where no merge is needed.
+    """
 
     def __init__(
         self,
@@ -44,21 +48,35 @@ class Follower:
         self._merging = merging
         self._warn: Callable[[str], None] = worktrees.warn
         self._passed_over: str | None = None
+        self._waited_for: str | None = None
 
     async def follow(self, client: AsyncClient) -> None:
-        theirs, tip = await run_shielded(self._source_tip), await run_shielded(self._target.tip)
-        if await self._has_open_task(client) or not theirs or theirs == self._passed_over:
+        git, followed = self._git, self._target.followed_ref(self._source)
+        source, tip = await run_shielded(self._source_tip), await run_shielded(self._target.tip)
+        if not source:
             return
-        if await run_shielded(self._git.holds, tip, theirs):
+        awaited = await self._open_merge_task(client, source) or await self._unreviewed_task(client, source)
+        if awaited and awaited != self._waited_for:
+            self._warn(f"New commits on {self._source} wait for the task {awaited}.")
+        self._waited_for, last = awaited, await run_shielded(git.commit, followed)
+        if awaited or source == self._passed_over or (source == last and git.holds(tip, source)):
             return
-        if obstacle := await run_shielded(self._obstacle, tip, theirs):
-            self._passed_over = theirs
+        if obstacle := await run_shielded(self._obstacle, tip, source):
+            self._passed_over = source
             self._warn(f"{self._source} is not merged into {self._target.name}: {obstacle}")
-        elif await run_shielded(self._git.holds, theirs, tip):
+            return
+
+        theirs = source
+        if replaced := await run_shielded(rewrites.replaced, git, tip, source, last):
+            theirs = await signed(partial(rewrites.bridge, git, source, replaced, self._source))
+        is_behind = not await run_shielded(git.holds, tip, theirs)
+        if is_behind and await run_shielded(git.holds, theirs, tip):
             await run_shielded(self._target.advance, tip, theirs)
-        elif self._merging and (problem := await self._merge(theirs)):
-            self._passed_over = theirs
+        elif is_behind and self._merging and (problem := await self._merge(theirs)):
+            self._passed_over = source
             await self._make_task(client, theirs, problem)
+        if await run_shielded(git.holds, self._target.ref, theirs):
+            await run_shielded(git, "update-ref", followed, source)
 
     def _source_tip(self) -> str | None:
         """With a remote it is the remote's, since following would push commits that the user has not."""
@@ -70,27 +88,38 @@ class Follower:
         if not git.attempt("merge-base", tip, theirs):
             return "the two have no commit in common."
         committers = git("log", "--no-show-signature", "--format=%cn", f"{tip}..{theirs}", "--")
-        if agent_mark(git) in committers:
+        if (ANY_AGENT_MARK if self._target.remote else agent_mark(git)) in committers:
             return "an agent has committed to it, unreviewed. Merge it yourself, or take that commit off."
         return None
 
-    async def _has_open_task(self, client: AsyncClient) -> bool:
-        """One whose commit the user has merged in the meantime is cancelled."""
-        listed = await run_shielded(self._git, "for-each-ref", "--format=%(refname) %(objectname)", MERGES)
+    async def _open_merge_task(self, client: AsyncClient, source: str) -> str | None:
+        """It cancels on the way those whose commits the user has merged, or taken off the branch."""
+        git = self._git
+        listed = await run_shielded(git, "for-each-ref", "--format=%(refname) %(objectname)", MERGES)
         for ref, commit in (line.split() for line in listed.splitlines()):
-            is_merged, id = (
-                await run_shielded(self._git.holds, self._target.ref, commit),
-                ref.removeprefix(MERGES),
-            )
+            id, is_merged = ref.removeprefix(MERGES), await run_shielded(git.holds, self._target.ref, commit)
+            is_wanted = await run_shielded(git.holds, source, rewrites.users_commit(git, commit))
             with suppress(Refused):  # it is another project's, or this key may not cancel
                 status = (await client.task(id)).status
-                if status not in SETTLED and not is_merged:
-                    return True
-                if status in (Status.PENDING, Status.NEEDS_PM):
+                if status in (Status.PENDING, Status.NEEDS_PM) and (is_merged or not is_wanted):
                     await client.task_cancel(id)
+                elif status not in SETTLED and not is_merged:
+                    return id
             if is_merged:
-                await run_shielded(self._git, "update-ref", "-d", ref)
-        return False
+                await run_shielded(git, "update-ref", "-d", ref)
+        return None
+
+    async def _unreviewed_task(self, client: AsyncClient, source: str) -> str | None:
+        """An unfinished task for which a commit on the user's branch was handed in."""
+        git = self._git
+        listed = await run_shielded(git, "for-each-ref", "--format=%(refname) %(parent) %(subject)", NAMED)
+        for ref, commit, id in (line.split(" ", 2) for line in listed.splitlines()):
+            with suppress(Refused):  # it is another project's, or has been deleted
+                if (await client.task(id)).status in SETTLED:
+                    await run_shielded(git, "update-ref", "-d", ref)
+                elif git.holds(source, commit) and not git.holds(self._target.ref, commit):
+                    return id
+        return None
 
     async def _merge(self, theirs: str) -> str | None:
         """What is in the way, if anything."""
@@ -133,6 +162,7 @@ class Follower:
         )
         try:
             await client.task_create(task)
+            self._waited_for = id
             self._warn(f"Merging {what} is now the task {id}. {problem.splitlines()[0]}")
         except Refused as refusal:
             if refusal.code is not Code.ALREADY_EXISTS:

@@ -19,9 +19,9 @@ from mimir.runner.git.branches import Branches
 from mimir.runner.git.hooks import Hooks
 from mimir.runner.git.remote import Remote
 from mimir.runner.git.submission import submit
-from mimir.runner.git.target import Target, checkout_of
+from mimir.runner.git.target import Target
 from mimir.runner.git.workspace import Workspace
-from mimir.runner.git.worktrees import Worktree, Worktrees, tries_of
+from mimir.runner.git.worktrees import Worktree, Worktrees
 from mimir.runner.jobs import Job, JobResult
 from mimir.runner.paths import EDITORS_WORKTREES, editors_folder
 from mimir.runner.settings import WorkSettings
@@ -102,6 +102,8 @@ class Outside:
     async def close(self, task_id: str) -> None:
         """Remove the task's worktree, if it has one. Its work stays on the task's branch."""
         if worktree := self.worktree(task_id):
+            if Path.cwd().is_relative_to(worktree.path):
+                os.chdir(self._git.folder)
             await run_shielded(worktree.clear)
 
     async def _named(
@@ -109,8 +111,14 @@ class Outside:
     ) -> JobResult:
         """The change is all that the commit adds to the target or, if that has it already, the commit's own."""
         git, branches = self._git, await self._branches()
-        if not (head := (worktree.git if worktree else self._here).commit(name)):
+        # An MCP server runs in the checkout, also for an agent that has committed in its worktree.
+        has_moved = (
+            worktree and worktree.is_handed_over and worktree.git.commit("HEAD") != worktree.handover.start
+        )
+        if not (head := (worktree.git if worktree and has_moved else self._here).commit(name)):
             raise Refused(f"{name!r} is no commit in {git.folder}.", field="commit")
+        if worktree and git.holds(self._target.ref, head):
+            raise Refused(f"{self._target.name} has {name!r} already: commit the work first.", field="commit")
         await run_shielded(self._target.create, f"{head}^" if git.holds("HEAD", head) else "HEAD")
         base = git.attempt("merge-base", await run_shielded(self._target.sync), head)
         if not (base := git.commit(f"{head}^") if base == head else base):
@@ -118,10 +126,7 @@ class Outside:
         if git.tree(base) == git.tree(head):
             raise Refused(f"{name!r} changes no file: commit the work first.", field="commit")
         await self.close(lease.task_id)
-        branch = branches.of(lease.task_id)
-        git("update-ref", f"{tries_of(branch)}/{lease.attempt}-named", head)
-        if not checkout_of(git, branch):
-            git("update-ref", f"refs/heads/{branch}", head)
+        await run_shielded(branches.name_commit, lease, head)
         change, summary = await run_shielded(branches.change, lease.task_id, base, head)
         return (await self._job(lease, decisions)).submit(output, change, summary)
 

@@ -3,7 +3,7 @@
 from mimir.core.base.errors import Refused
 from mimir.core.text.redaction import redact
 from mimir.local.repository.git import NETWORK_SECONDS, Git, GitError
-from mimir.runner.jobs import Outage
+from mimir.runner.jobs import NeedsUser, Outage
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
 
@@ -37,8 +37,8 @@ class Remote:
         try:
             self._git.push(self.name, f"{new or ''}:{ref}", f"--force-with-lease={ref}:{old or ''}")
         except GitError as error:
-            if (now := self.commit(ref)) == old:
-                raise self._outage(error) from None
+            if (now := self.commit(ref)) == old:  # it answers, so waiting would not help
+                raise NeedsUser(f"The push to {self.name} was refused. {redact(str(error))}") from None
             return now == new
         return True
 

@@ -7,6 +7,7 @@ from mimir.core.text.formatting import some
 from mimir.core.work.tasks import Status, TaskFilter
 from mimir.local.repository.git import readable
 from mimir.runner.agents.process import Exit
+from mimir.runner.git.branches import MERGES
 from mimir.runner.git.hooks import Hooks, Refusal, signed
 from mimir.runner.git.staging import Staged
 from mimir.runner.git.workspace import Workspace
@@ -16,6 +17,8 @@ from mimir.runner.waiting import run_shielded
 
 _NO_CHANGE = """The worker changed no file. If the task needs no change, the PM can say so with \
 `mimir task update {id} --allow-empty`, or close it."""
+_DROPPED = """The merge leaves out the user's changes to {files}. Take them from {ref}. If they cannot be kept, \
+ask the PM."""
 _OWN_MESSAGE = "Commit the work yourself, with a message that the hook accepts."
 
 
@@ -26,6 +29,8 @@ async def submit(workspace: Workspace, hooks: Hooks, ended: Exit) -> JobResult:
         return job.fail(problem)
     if marked := await run_shielded(branches.marked, await workspace.git("rev-parse", "HEAD")):
         return job.fail(f"Conflict markers are left in {', '.join(marked)}.")
+    if dropped := await run_shielded(branches.dropped, job.lease.task_id, staged.tree):
+        return job.fail(_DROPPED.format(files=some(dropped, 20), ref=f"{MERGES}{job.lease.task_id}"))
     staged, refusal = await _pre_commit(workspace, hooks, staged)
     if refusal:
         return job.fail(str(refusal))

@@ -14,7 +14,10 @@ from mimir.runner.git.remote import Remote
 from mimir.runner.jobs import NeedsUser, Outage
 from mimir.runner.settings import DEFAULT_BRANCH
 
+ANY_AGENT_MARK = "(Mimir "
+
 _MOVES_READ = 1_000
+_OWN_MOVE = "mimir: merge"
 _MADE = re.compile(r"^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|merge .*: Merge made)", re.MULTILINE)
 
 
@@ -46,11 +49,17 @@ class Target:
                 is_new or (self.name == DEFAULT_BRANCH and not self.source)
             ):
                 git("config", self._source_key, str(current))
+                if is_new and not self.remote:
+                    git("update-ref", self.followed_ref(str(current)), self.ref)
 
     @property
     def source(self) -> str | None:
         """The user's branch that Mimir started it from. One that the user made has none."""
         return self._git.attempt("config", self._source_key)
+
+    def followed_ref(self, source: str) -> str:
+        """Names the commit at which a branch of the user's stood when the target last took it in."""
+        return f"refs/mimir/followed/{digest(f'{self.name} {source}')[:16]}"
 
     @property
     def _source_key(self) -> str:
@@ -68,7 +77,10 @@ class Target:
                 elif theirs is None or git.holds(ours, theirs):
                     remote.swap(self.ref, theirs, ours)
                 else:
-                    raise Outage(f"{self.name} here and on {remote.name} have diverged: merge the two.")
+                    raise Outage(
+                        f"{self.name} here and on {remote.name} have diverged: "
+                        f"switch to it, and run `git pull --no-rebase {remote.name} {self.name}`."
+                    )
             git("update-ref", level, ours)
         return ours
 
@@ -96,9 +108,14 @@ class Target:
             log.read_text("utf-8", "replace") for log in self._git.common.glob("worktrees/*.tree*/logs/HEAD")
         )
         made = {commit for log in logs for commit in _MADE.findall(log)}
-        form = ("--no-show-signature", "--format=%H %gn")
+        form = ("--no-show-signature", "--format=%H %gs %gn")
         moves = self._git("log", "--walk-reflogs", f"-{_MOVES_READ}", *form, self.ref, "--").splitlines()
-        return list(takewhile(lambda it: it.endswith(agent_mark(self._git)) or it.split()[0] in made, moves))
+
+        def is_by_agent(move: str) -> bool:
+            commit, _, said = move.partition(" ")
+            return said.endswith(agent_mark(self._git)) or (commit in made and not said.startswith(_OWN_MOVE))
+
+        return list(takewhile(is_by_agent, moves))
 
     def merged_as(self, head: str) -> str | None:
         """The commit that brought `head` in, if one has."""
@@ -124,7 +141,7 @@ class Target:
         checkout = checkout_of(self._git, self.name)
         try:
             if checkout is None:
-                self._git("update-ref", "-m", "mimir: merge", self.ref, new, old)
+                self._git("update-ref", "-m", _OWN_MOVE, self.ref, new, old)
             elif self.tip() == old:
                 # Its files must move with it. Git refuses rather than overwrite anything uncommitted.
                 self._git.at(checkout)(
@@ -140,7 +157,7 @@ class Target:
 
 def agent_mark(repository: Git) -> str:
     """Ends the committer's name that commands are given. Git's reflog then tells their moves from the user's."""
-    return f"(Mimir {digest(str(repository.common))[:6]})"
+    return f"{ANY_AGENT_MARK}{digest(str(repository.common))[:6]})"
 
 
 def checkout_of(repository: Git, branch: str) -> Path | None:

@@ -98,7 +98,7 @@ class WorktreeExecutor(Executor):
         try:
             result = await self._work(command, job)
         except BaseException:
-            with suppress(Outage):
+            with suppress(Outage, NeedsUser):
                 await run_shielded(self._branches.share, job.lease.task_id)
             raise
         await run_shielded(self._branches.share, job.lease.task_id)
@@ -142,15 +142,29 @@ class WorktreeExecutor(Executor):
 
     async def merge(self, job: Job) -> JobResult:
         """The target moves only to a commit that was tested, so a kill leaves it merged or untouched."""
-        head = await self._submitted(job)
-        while (theirs := await run_shielded(self._branches.brings_in, job.lease.task_id)) or not (
-            commit := await run_shielded(self._target.merged_as, head)
-        ):
+        task_id, head = job.lease.task_id, await self._submitted(job)
+        landing = await run_shielded(self._branches.brings_in, task_id) or head
+        if landing == head and (setback := await self._check_in_place(job, head)):
+            return setback
+        while not (commit := await run_shielded(self._target.merged_as, landing)):
             async with self._workspace(job, "merge") as workspace:
-                if setback := await self._merge_once(workspace, head, theirs):
+                if setback := await self._merge_once(workspace, head, None if landing == head else landing):
                     return setback
-        await run_shielded(self._branches.retire, job.lease.task_id)
+        await run_shielded(self._branches.retire, task_id)
         return job.merged(commit)
+
+    async def _check_in_place(self, job: Job, head: str) -> JobResult | None:
+        """A commit that the user put on the target has nothing to merge, but its task must pass the check too."""
+        if not self.commands.check or await run_shielded(self._target.merged_as, head) != head:
+            return None
+        submission, tip = await job.client.task_submission(job.lease.task_id), self._target.tip()
+        if not (submission and submission.change and submission.change.diff):
+            return None
+        async with self._workspace(job, "merge") as workspace:
+            await run_shielded(workspace.worktree.add, tip)
+            ended = await workspace.set_up() or await workspace.check(submission.change.base)
+        feedback = ended.describe(f"{self._target.name} holds it already, and there the set-up or the check")
+        return None if ended.ok else job.bounce(ErrorContext(feedback=feedback), ended)
 
     async def revert(self, job: Job) -> JobResult:
         """A commit that undoes the task's merges goes through the same check and merge as any change."""

@@ -80,13 +80,15 @@ class Worktree:
         git("reset", "--quiet")
         give_own_stash(git)
         made = untracked(git)
+        reviewing = lease.stage is not Stage.WORK
+        trial_merges = git("rev-list", "--walk-reflogs", "HEAD", "--").split() if reviewing else []
         handover = Handover(
             task_id=lease.task_id,
             token=lease.token,
             attempt=lease.attempt,
             target=target,
             branch=branch,
-            reviewing=lease.stage is not Stage.WORK,
+            reviewing=reviewing,
             message=commit_message(lease),
             start=start,
             prepared=prepared,
@@ -95,7 +97,7 @@ class Worktree:
             stashes=shared_stashes(git),
             submodules={path: unsaved(git, path, start) for path in submodules(git)},
             hidden=self.hide_plans(),
-            ours=[start],
+            ours=[*trial_merges, start],
             keep_in=str(self._worktrees.kept / f"{self.path.stem}-{time.time_ns()}"),
         )
         self._write(handover)

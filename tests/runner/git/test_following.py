@@ -79,12 +79,100 @@ def test_a_merge_that_fails_the_check_is_a_task_and_other_branches_are_not_follo
     assert "Git merges them, but the result fails." in pm.task(f"merge-{theirs[:10]}").description
     assert git("rev-parse", "mimir/work") == tip
     pm.task_retry(f"merge-{theirs[:10]}")
-    run(worker="rm mine.txt", check=check)
+    assert run(worker="rm mine.txt", check=check, status=1)[0][2] == "failed"
+    pm.task_retry(f"merge-{theirs[:10]}")
+    run(worker="git checkout --quiet main mine.txt; rm a.txt", check=check)
+    assert pm.task_merges(f"merge-{theirs[:10]}")[0].commit == git("rev-parse", "mimir/work")
     assert git("branch", "--merged", "mimir/work", "--format=%(refname:short)").split() == [
         "main",
         "mimir/work",
     ]
-    assert git("diff", tip, "mimir/work") == ""
+    assert git("diff", "main", "mimir/work") == ""
+
+
+def test_a_commit_that_is_amended_away_leaves_the_target_and_is_not_published(
+    run, cli, git, origin, commit, add
+):
+    commit("mine.txt", "mine\n")
+    secret = commit("prod.txt", "oops\n")
+    add("a")
+    run(worker=WORK, check="true")
+    git("reset", "--quiet", "--hard", "HEAD^")
+    run(worker="false", check="true")
+    assert git("diff", "--name-only", "main", "mimir/work") == "a.txt"
+    commit("later.txt", "later\n")
+    git("commit", "--quiet", "--amend", "-m", "Reworded")
+    run(worker="false", check="true")
+    assert git("diff", "--name-only", "main", "mimir/work") == "a.txt"
+    assert f"holds {secret[:10]}, which" in cli("pr", status=2).stderr
+    assert cli("pr", "--allow-rewritten", "--dry-run", "--json")["tasks"] == ["a"]
+
+
+def test_a_squash_merge_undoes_no_later_task_and_is_not_offered_again(run, cli, git, add):
+    add("a")
+    run(worker=WORK, check="true")
+    git("merge", "--quiet", "--squash", "mimir/work")
+    add("b")
+    run(worker=f"rm a.txt; {WORK}", check="true")
+    git("commit", "--quiet", "-m", "Squashed")
+    for _ in range(2):
+        assert cli("pr", "--dry-run", "--json")["tasks"] == ["b"]
+        run(worker="false", check="true")
+    assert git("diff", "--name-status", "--no-renames", "main", "mimir/work").split() == [
+        "D",
+        "a.txt",
+        "A",
+        "b.txt",
+    ]
+
+
+def test_undoing_a_merge_of_the_target_takes_no_task_off_it(run, git, add):
+    add("a")
+    run(worker=WORK, check="true")
+    for move in (("merge", "--ff-only", "mimir/work"), ("reset", "--hard", "ORIG_HEAD")):
+        git(*move, "--quiet")
+        run(worker="false", check="true")
+    assert git("diff", "--name-only", "main", "mimir/work") == "a.txt"
+
+
+def test_a_merge_task_whose_commit_was_dropped_is_cancelled(run, git, commit, add, pm):
+    add("a")
+    run(worker="echo agent > shared.txt", check="true")
+    theirs = commit("shared.txt", "user\n")
+    run(worker="false", check="true", status=1)
+    git("reset", "--quiet", "--hard", "HEAD^")
+    commit("later.txt", "later\n")
+    run(worker="false", check="true")
+    assert (pm.task(f"merge-{theirs[:10]}").status, git("show", "mimir/work:later.txt")) == (
+        "cancelled",
+        "later",
+    )
+
+
+@pytest.mark.parametrize("is_followed_first", [False, True])
+def test_a_commit_on_the_followed_branch_needs_its_review_and_check(
+    run, cli, git, commit, add, pm, is_followed_first
+):
+    add("first")
+    run(worker=WORK, check="true")
+    git("merge", "--quiet", "mimir/work")
+    commit("bad.txt", "bad\n")
+    if is_followed_first:
+        run(worker="false", check="true")
+    add("a", max_retries=0)
+    cli("task", "submit", "a", "--token", cli("task", "claim", "a", "--json")["token"], "--commit", "HEAD")
+    run("--role", "qc", qc="""echo '{"passed": true}'""", check="test ! -e bad.txt", status=1)
+    assert pm.task("a").status == "needs_pm"
+    assert ("bad.txt" in git("ls-tree", "--name-only", "mimir/work")) == is_followed_first
+
+
+def test_a_push_that_a_hook_refuses_goes_to_the_pm_after_one_try(run, git, origin, add, pm, tmp_path):
+    (hook := tmp_path / ".git/hooks/pre-push").parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nif grep -q refs/mimir; then echo Only branches; exit 1; fi\n")
+    hook.chmod(0o755)
+    add("a")
+    assert run("--remote", "origin", worker=WORK, check="true", status=1) == [("a", "work", "asked")]
+    assert "Only branches" in pm.task("a").question
 
 
 def test_a_pull_request_is_opened_and_updated_with_nothing_private(

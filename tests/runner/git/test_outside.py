@@ -45,6 +45,21 @@ def test_a_claim_by_hand_gets_a_worktree_or_names_a_commit(cli, git, dirty, add,
     assert git("diff", "--name-only", "main", "mimir/work").split() == ["a.txt", "staged.txt"]
 
 
+def test_a_named_commit_is_read_where_the_work_was_done(cli, git, add, pm, tmp_path, out):
+    for id in ("a", "b"):
+        add(id)
+        lease = cli("task", "claim", id, "--worktree", "--json")
+        submit = ("task", "submit", id, "--token", lease["token"])
+        assert "submit it from that repository" in cli(*submit, cwd=out, status=2).stderr
+        place = Path(lease["worktree"]) if id == "a" else tmp_path
+        assert "commit the work first" in cli(*submit, "--commit", "HEAD", status=2).stderr
+        (place / f"{id}.txt").write_text(f"{id}\n")
+        git("add", f"{id}.txt", cwd=place)
+        git("commit", "--quiet", "-m", "Do it", cwd=place)
+        cli(*submit, "--commit", "HEAD", cwd=place)
+        assert f"+++ b/{id}.txt" in pm.task_submission(id).change.diff
+
+
 def test_an_editors_agent_builds_on_the_target_and_is_reminded(cli, run, git, add, pm, environment, tmp_path):
     add("a")
     run(worker="echo a > a.txt", check="true")

@@ -10,11 +10,13 @@ from mimir.cli.support import session
 from mimir.cli.support.output import AsJson, report, say
 from mimir.client.clients import Client
 from mimir.core.base.errors import Refused
+from mimir.core.text.formatting import some
 from mimir.core.work.pull_request import body_of, title_of, updated
 from mimir.core.work.tasks import Task
 from mimir.core.work.workflow import Attempt
 from mimir.local.repository.forge import Forge
 from mimir.local.repository.git import Git
+from mimir.runner.git import rewrites
 from mimir.runner.git.remote import Remote
 from mimir.runner.git.target import Target
 from mimir.runner.settings import WorkSettings
@@ -27,6 +29,9 @@ def pr(
     remote: Annotated[str | None, typer.Option(help="Else as for `mimir work`, else origin.")] = None,
     title: Annotated[str | None, typer.Option(help="Else it is made from the tasks.")] = None,
     draft: Annotated[bool, typer.Option("--draft", help="Open it as a draft.")] = False,
+    allow_rewritten: Annotated[
+        bool, typer.Option("--allow-rewritten", help="Also publish commits that you have amended or dropped.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Push the branch of merged work, and open or update its pull request through `gh`.
@@ -44,9 +49,16 @@ def pr(
     if not base or base == target.name or not known:
         raise Refused(f"Name the branch that {target.name} is to be merged into, with --base.")
     tip = target.sync()
-    if git.holds(known[0], tip):
+    if git.holds(known[0], tip) or git.tree(known[0]) == git.tree(tip):
         raise Refused(f"{target.name} has nothing that {base} lacks.")
-    merged = list(_merged(session.client(uses_repository=True), git, f"{known[0]}..{tip}"))
+    if not allow_rewritten and (old := rewrites.withdrawn(git, tip, target.source or base)):
+        raise Refused(
+            f"The history of {target.name} holds {some([it[:10] for it in old], 5)}, which you have since amended "
+            f"or dropped. To publish that too, add --allow-rewritten. Or take the work with "
+            f"`git merge --squash {target.name}`."
+        )
+    commits = [tip, "--not", known[0], *rewrites.shipped(git, tip, known[0])]
+    merged = list(_merged(session.client(uses_repository=True), git, commits))
     heading, body = title or title_of([task for task, _ in merged], target.name), body_of(merged)
     result = {"branch": target.name, "base": base, "remote": remote, "title": heading, "body": body}
     result_with_tasks = result | {"tasks": [task.id for task, _ in merged], "dryRun": dry_run}
@@ -54,7 +66,8 @@ def pr(
         say(f"This would push {target.name} to {remote}, and ask to merge it into {base}.")
         return report(result_with_tasks | {"url": None}, f"{heading}\n\n{body}", as_json)
 
-    forge, remote = Forge(git.folder), Remote(git, remote).name
+    remote = Remote(git, remote).name
+    forge = Forge(git.folder, None if remote == "origin" else git("remote", "get-url", "--", remote))
     found = forge.find(target.name, base)  # first, so that nothing is pushed if gh is not logged in
     git.push(remote, f"{tip}:{target.ref}")
     if found:
@@ -63,8 +76,8 @@ def pr(
     return report(result_with_tasks | {"url": url}, f"{'Updated' if found else 'Opened'} {url}", as_json)
 
 
-def _merged(client: Client, git: Git, commits: str) -> Iterator[tuple[Task, list[Attempt]]]:
+def _merged(client: Client, git: Git, commits: list[str]) -> Iterator[tuple[Task, list[Attempt]]]:
     """The done tasks whose merges are among the commits, oldest first."""
-    listed = set(git("rev-list", commits, "--").split())
+    listed = set(git("rev-list", *commits, "--").split())
     for id in dict.fromkeys(it.task_id for it in reversed(client.task_merges()) if it.commit in listed):
         yield client.task(id), list(client.each(client.task_attempts, id))

@@ -142,8 +142,9 @@ def test_a_task_made_here_is_never_taken_for_a_files(load, pm):
 
 
 def test_a_copy_of_the_project_knows_where_its_tasks_came_from(load, cli, pm, connect, project):
-    load("tasks.json", master((1, "A", {}), (2, "B", {})))
+    load("tasks.json", master((1, "A", {}), (2, "Forgotten", {})))
     pm.task_delete("2")
+    assert "Forgotten" not in pm.plan_export().model_dump_json(include={"imports"})
     connect(project=f"{project}-copy").plan_import(pm.plan_export())
     result = cli("--project", f"{project}-copy", "import", "tasks.json", "--json")
     assert (result["unchanged"], result["deleted"]) == (1, ["2"])

@@ -8,6 +8,7 @@ from mimir.core.text.tokens import DEFAULT_TOKENIZER, Tokenizer, count_tokens
 CUT_MARK = "\n[…]\n"
 
 _CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\t")}, "\ufffd") | {13: ""}
+_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _CHARACTERS_PER_TOKEN = 8  # twice what prose or code averages, so most texts are counted in one go
 _SEAM = 8  # the most tokens that cutting a text can add to its first part
 
@@ -115,3 +116,8 @@ def _longest(part: Callable[[int], str], most: int, tokens: int, tokenizer: Toke
         middle = (low + high) // 2
         low, high = (middle, high) if fits(middle) else (low, middle)
     return low
+
+
+def uncoloured(text: str) -> str:
+    """Without a terminal's escape codes."""
+    return _COLOURS.sub("", text)

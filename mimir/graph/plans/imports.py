@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from mimir.core.plans.imports import Imported
+from mimir.core.plans.imports import Imported, digest
 from mimir.core.plans.plan import Plan
 from mimir.graph.db.transaction import Transaction
 
@@ -23,7 +23,11 @@ async def save(tx: Transaction, files: Iterable[Imported]) -> None:
 
 
 async def export(tx: Transaction, plan: Plan) -> None:
-    plan.imports = await listed(tx)
+    """Of a task that has been deleted it gives a digest of the title, and not the title."""
+    plan.imports, tasks = await listed(tx), {task.id for task in plan.tasks}
+    for key, base in (record for file in plan.imports for record in file.records.items()):
+        if key.startswith("task ") and base["id"] not in tasks and "title" in base:
+            base["#title"] = digest(base.pop("title"))
 
 
 async def restore(tx: Transaction, plan: Plan) -> None:

@@ -21,6 +21,7 @@ from mimir.core.base import limits
 from mimir.core.base.errors import Refused
 from mimir.core.base.record import compact
 from mimir.core.text.decoding import normalized
+from mimir.core.text.formatting import uncoloured
 from mimir.core.text.redaction import redact
 from mimir.runner.waiting import until
 
@@ -29,7 +30,6 @@ _KEPT_BYTES = limits.MB
 _QUOTED_CHARACTERS = 4_000
 _TELLING = 6  # a shorter line is an echo only where it stands alone
 _LINE_BYTES = 16 * limits.MB
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # Takes each line that a command prints, and whether that was on standard error. It returns true to stop the command.
 LineReader = Callable[[str, bool], bool]
@@ -215,4 +215,4 @@ async def _end(pid: int, listener: _Listener) -> None:
 
 def _text(data: bytearray) -> str:
     """Output is read as UTF-8, not detected: its start may be cut off in the middle of a character."""
-    return normalized(_COLOURS.sub("", data.decode(errors="replace"))).lstrip("\n").rstrip()
+    return normalized(uncoloured(data.decode(errors="replace"))).lstrip("\n").rstrip()

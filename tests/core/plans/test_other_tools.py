@@ -196,3 +196,23 @@ def test_each_is_found_and_kept_from_the_index_but_not_its_namesakes(tmp_path):
     assert not FORMATS["checklist"].is_plan("TODO.md", "Some day.")
     (tmp_path / "prd.json").write_text('{"production": true}')
     assert len(find_plans(tmp_path)) == len(places) - 1
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("kiro.md", "- [x] 1.", "\x1b[32m- [x] 1.\x1b[0m"),
+        ("backlog.md", "\n", "  \n"),
+        ("ralph.json", '"priority": 2', '"priority": 2.0'),
+        ("github.json", '"CLOSED"', '" closed "'),
+        ("jira.csv", "Summary,", "# Exported today\nSummary,"),
+        ("jira.csv", ",\n", ",\r"),
+        ("jira.csv", "(Blocks)", "\uff08Blocks\uff09"),
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, name, old, new):
+    text = (SAMPLES / name).read_text()
+    assert old in text
+    (tmp_path / name).write_text(text.replace(old, new))
+    fields = ("title", "status", "parent", "dependencies")
+    assert rows(read_plan(tmp_path / name).plan, *fields) == rows(sample(name), *fields)

@@ -12,7 +12,7 @@ from mimir.core.text.yaml_reader import load_yaml
 
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _BARE_HANDLE = re.compile(
-    r"^((?:assignee|reporter): *|\s*- +)(@\S+)$", re.MULTILINE
+    r"^((?:assignee|reporter): *|\s*- +)(@\S+)[ \t]*$", re.MULTILINE
 )  # as older versions wrote
 _SECTIONS = {
     "description": "description",

@@ -12,6 +12,7 @@ from mimir.core.base.record import distinct, slug
 from mimir.core.plans.formats.draft import Data, Draft, headline, is_same_title, renamings, unique_ids
 from mimir.core.plans.formats.mentioned_files import mentioned_files
 from mimir.core.text.decoding import read_text
+from mimir.core.text.formatting import uncoloured
 
 BULLET = r"(?:[-*+•]|\d{1,9}[.)])\s+"
 HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
@@ -65,7 +66,7 @@ def lines_of(text: str) -> Iterator[tuple[int, str, bool]]:
     """Each line outside comments, after its number from 0, and whether it is in a block of code."""
     fence = ""
     commented = False
-    for number, line in enumerate(text.replace("\xa0", " ").expandtabs(4).split("\n")):
+    for number, line in enumerate(uncoloured(text).replace("\xa0", " ").expandtabs(4).split("\n")):
         if not fence and (commented or line.lstrip().startswith("<!--")):
             commented = "-->" not in line
             continue

@@ -41,8 +41,11 @@ def read(source: Source) -> Draft:
 
 
 def _status(issue: Data) -> str:
-    if as_text(issue.pop("state", None)).lower() != "closed" and issue.get("closed") is not True:
-        return "pending"
+    state = as_text(issue.pop("state", None)).strip()
+    if state.lower() != "closed" and issue.get("closed") is not True:
+        return (
+            "pending" if state.lower() in ("", "open") else state
+        )  # the import reports a word that it does not know
     reason = as_text(issue.get("stateReason") or issue.get("state_reason")).lower()
     return "cancelled" if reason in ("not_planned", "duplicate") else "done"
 

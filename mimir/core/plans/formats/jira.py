@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
+from unicodedata import normalize
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Refused
@@ -34,16 +35,16 @@ _BLOCKED_BY, _BLOCKS = "inward issue link (blocks)", "outward issue link (blocks
 
 
 def recognises(source: Source) -> bool:
-    header = _header(source.text)
+    header, is_csv = _header(source.text), source.path and source.path.suffix.lower() == ".csv"
     return (
         header is not None
         and source.text.count("\n", 0, header.start()) < 10
-        and not source.text.lstrip().startswith(("{", "[", "#", "-"))
+        and bool(is_csv or not source.text.lstrip().startswith(("{", "[", "#", "-")))
     )
 
 
 def read(source: Source) -> Draft:
-    draft, rows = Draft(is_selection=True), _rows(source.text)
+    draft, rows = Draft(is_selection=True), _rows(source.text.replace("\r", "\n"))
     keys = {id: key for key, row in rows for id in row.get("issue id", ())}
     blockers: dict[str, list[str]] = defaultdict(list)
     for key, row in rows:
@@ -95,7 +96,9 @@ def _rows(text: str) -> list[tuple[str, Row]]:
 
 
 def _name(heading: str) -> str:
-    return " ".join(heading.replace("_", " ").lower().split()).replace("issuekey", "issue key")
+    return " ".join(normalize("NFKC", heading).replace("_", " ").lower().split()).replace(
+        "issuekey", "issue key"
+    )
 
 
 def _status(row: Row) -> str:

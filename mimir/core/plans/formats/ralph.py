@@ -1,5 +1,7 @@
 """Ralph's prd.json. Ralph takes one story at a time, in the order of their priorities."""
 
+import re
+
 from mimir.core.base.errors import Refused
 from mimir.core.plans.formats.base import Format, Source
 from mimir.core.plans.formats.draft import Data, Draft, as_id, as_list, as_text, records
@@ -47,7 +49,7 @@ def _stories_key(document: object) -> str | None:
 
 def _rank(story: Data) -> float:
     rank = as_text(story.get("priority"))
-    return int(rank) if rank.isdecimal() and len(rank) < 10 else float("inf")
+    return float(rank) if re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", rank) else float("inf")
 
 
 FORMAT = Format(

@@ -90,6 +90,7 @@ from .core.work.notes import NotePatch as NotePatch
 from .core.work.report import Report as Report
 from .core.work.revisions import Outdated as Outdated
 from .core.work.revisions import Revised as Revised
+from .core.work.revisions import Touched as Touched
 from .core.work.schedule import Schedule as Schedule
 from .core.work.search import SearchHit as SearchHit
 from .core.work.spending import AgentRun as AgentRun

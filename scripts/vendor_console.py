@@ -17,14 +17,26 @@ PACKAGES = {
     "@dagrejs/dagre@3.1.5": {"dist/dagre.esm.js": "dagre.js"},
     "chart.js@4.6.3": {"dist/chart.umd.min.js": "chart.js"},
     "@highlightjs/cdn-assets@11.13.0": {"es/highlight.min.js": "highlight.js"},
+    "marked@18.4.4": {"lib/marked.esm.js": "marked.js"},
     "lucide-static@1.94.0": {"icon-nodes.json": "icons.js"},
     "@fontsource-variable/inter@5.3.2": {"files/inter-latin-wght-normal.woff2": "inter.woff2"},
 }
 ICONS = """
-    book-open bookmark braces chart-column check chevron-down chevron-right columns-3 copy file
-    folder folder-tree inbox info kanban layers lock log-out maximize message-square minus moon pencil play plus
-    scissors search sun trash user workflow x
+    activity book-open bookmark braces chart-column check chevron-down chevron-right columns-3 copy file
+    folder folder-tree inbox info kanban layers lock log-out maximize message-square minus moon network pencil play
+    plus receipt refresh-cw scale scissors search sun trash undo-2 user workflow x
 """
+# CodeMirror comes as many packages that must share their classes, so these exports are bundled into one file.
+EDITOR = {
+    "codemirror@6.0.2": "EditorView, basicSetup",
+    "@codemirror/state@6.7.6": "Prec",
+    "@codemirror/view@6.44.5": "keymap",
+    "@codemirror/language@6.13.1": "HighlightStyle, syntaxHighlighting",
+    "@lezer/highlight@1.2.5": "tags",
+    "cm6-graphql@1.0.0": "graphql",
+    "graphql@16.16.0": "buildClientSchema, getIntrospectionQuery",
+}
+BUNDLER = "esbuild@0.28.2"
 
 
 def adapted(name: str, content: bytes) -> bytes:
@@ -38,6 +50,24 @@ def adapted(name: str, content: bytes) -> bytes:
     return content
 
 
+def editor(folder: Path) -> tuple[bytes, list[str]]:
+    """The bundle, and the licence of each package that went into it."""
+    subprocess.check_call(["npm", "install", "--silent", "--prefix", folder, *EDITOR, BUNDLER])
+    entry = "".join(f'export {{ {names} }} from "{it.rpartition("@")[0]}";' for it, names in EDITOR.items())
+    options = ["--bundle", "--minify", "--format=esm", "--legal-comments=none", "--log-level=error"]
+    command = ["node_modules/.bin/esbuild", *options, "--outfile=editor.js", "--metafile=used.json"]
+    subprocess.run(command, input=entry, text=True, cwd=folder, check=True)
+    used = re.findall(r'"node_modules/((?:@[^/]+/)?[^/]+)/', (folder / "used.json").read_text())
+    licences = []
+    for package in (folder / "node_modules" / name for name in sorted(set(used))):
+        about = json.loads((package / "package.json").read_text())
+        texts = [file.read_text().strip() for file in package.glob("[Ll][Ii][Cc][Ee][Nn]*")]
+        licences.append(
+            f"==== {about['name']}@{about['version']}: editor.js\n\n{[*texts, about['license']][0]}\n"
+        )
+    return (folder / "editor.js").read_bytes(), licences
+
+
 def main() -> None:
     files, licences = {}, []
     with tempfile.TemporaryDirectory() as folder:
@@ -49,7 +79,8 @@ def main() -> None:
                 named = next(name for name in archive.getnames() if name.startswith("package/LICENSE"))
                 licence = archive.extractfile(named).read().decode().strip()
             licences.append(f"==== {package}: {', '.join(wanted.values())}\n\n{licence}\n")
-    files["LICENSES.txt"] = "\n".join(licences).encode()
+        files["editor.js"], bundled = editor(Path(folder))
+    files["LICENSES.txt"] = "\n".join(licences + bundled).encode()
     shutil.rmtree(VENDOR, ignore_errors=True)
     VENDOR.mkdir()
     for name, content in files.items():

@@ -10,10 +10,18 @@ CALL () {
 }
 WITH files, byFile, reduce(starts = [], symbols IN byFile | starts + symbols) AS starts
 // @include code/_callers
+WITH *, starts + [caller IN callers | caller.node] AS reached
 RETURN
   [s IN starts | s.name] AS symbols,
   [at IN range(0, size(files) - 1) WHERE byFile[at] <> [] | files[at].path] AS known,
-  [caller IN callers | caller {.name, .startLine, .endLine, .depth, .certain, .test, path: caller.file.path}] AS callers,
+  [caller IN callers | caller {
+    .name, .startLine, .endLine, .depth, .certain, .test, path: caller.file.path,
+    uses: CASE WHEN $edges THEN COLLECT {
+      WITH caller.node AS user
+      MATCH (user)-[:REFERENCES]->()<-[:OVERRIDES*0..]-(used)<-[:DEFINES]-(f) WHERE used IN reached
+      RETURN DISTINCT f.path + ':' + used.name
+    } ELSE [] END
+  }] AS callers,
   COLLECT {
     UNWIND files + [caller IN callers WHERE caller.test OR caller.depth <= $depth | caller.file] AS f
     WITH DISTINCT f

@@ -6,4 +6,4 @@ WITH c
 UNWIND $archived AS old
 MATCH (m:MimirMessage {project: $project, conversationId: $id, id: old})
 USING INDEX SEEK m:MimirMessage(project, conversationId, id)
-SET m.archived = true
+SET m.archived = true, m.archivedBy = $usage[-1].id

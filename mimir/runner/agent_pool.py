@@ -21,6 +21,7 @@ from mimir.runner.caps import Caps
 from mimir.runner.circuit_breaker import CircuitBreaker
 from mimir.runner.jobs import Job, JobResult, NeedsUser, Outage
 from mimir.runner.journal import Journal
+from mimir.runner.live_steps import keep_sending
 from mimir.runner.paths import ProjectPaths
 from mimir.runner.reports import Observer, Step
 from mimir.runner.settings import WorkSettings
@@ -172,12 +173,15 @@ class AgentPool:
         """A refused heartbeat stops the work, and is raised."""
         performing = asyncio.ensure_future(self._perform(job))
         keeping = asyncio.ensure_future(job.keep_lease())
+        showing = asyncio.ensure_future(
+            keep_sending(job, self.paths.log(job.lease.task_id, job.lease.attempt))
+        )
         try:
             await asyncio.wait([performing, keeping], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            performing.cancel()
-            keeping.cancel()
-            await asyncio.gather(performing, keeping, return_exceptions=True)
+            for each in (performing, keeping, showing):
+                each.cancel()
+            await asyncio.gather(performing, keeping, showing, return_exceptions=True)
         return (keeping if performing.cancelled() else performing).result()
 
     async def _perform(self, job: Job) -> JobResult:

@@ -154,6 +154,8 @@ class Dispatcher:
                 for job in (job for pool in self._pools for job in pool.jobs.values()):
                     if job.lease.task_id in changed:
                         job.check_lease.set()
+                if any(event.kind == "scan_requested" for event in feed.items):
+                    self._start(asyncio.ensure_future(self._executor.index.answer_request()))
                 if feed.items:
                     self._wake.set()
 

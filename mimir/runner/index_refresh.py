@@ -31,6 +31,11 @@ class Index:
         await _patiently(self._indexer.refresh)
         return await reader()
 
+    async def answer_request(self) -> None:
+        """Scan if somebody has asked for that. A run with a worker's or a reviewer's key cannot."""
+        with suppress(MimirError):
+            await run_shielded(self._indexer.answer_request)
+
     async def aclose(self) -> None:
         self._client.close()
 
@@ -60,6 +65,10 @@ class BranchIndex(Index):
             f"Another program keeps scanning the index, so a briefing may not show {self._target.name}."
         )
         return result
+
+    async def answer_request(self) -> None:
+        async with locked(self._checkout.lock):
+            await super().answer_request()
 
     async def aclose(self) -> None:
         """The index goes back to the user's own checkout."""

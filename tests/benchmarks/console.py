@@ -1,6 +1,6 @@
 """How long the console's pages take with 500 tasks and a large folder indexed.
 
-python -m tests.benchmarks.console FOLDER     uses the project console-benchmark of your usual server
+python -m tests.benchmarks.console FOLDER     uses the projects console-benchmark and -large of your usual server
 """
 
 import os
@@ -15,10 +15,10 @@ from playwright.sync_api import sync_playwright
 from mimir import Client
 from tests.benchmarks.measuring import timed
 
-PROJECT = "console-benchmark"
+PROJECT, LARGE = "console-benchmark", "console-benchmark-large"
 
 
-def prepare(client, folder):
+def plan(size):
     chance = random.Random(1)
 
     def task(n):
@@ -26,14 +26,19 @@ def prepare(client, folder):
         status = "done" if n < 120 else "pending"
         return {"id": f"t{n}", "title": f"Step {n}", "status": status, "dependencies": sorted(needed)}
 
-    client.plan_import({"tasks": [task(n) for n in range(500)]})
+    return {"tasks": [task(n) for n in range(size)]}
+
+
+def prepare(client, folder):
+    client.plan_import(plan(500))
+    Client(project=LARGE).plan_import(plan(5000))
     subprocess.run([sys.executable, "-m", "mimir", "--project", PROJECT, "index", folder], check=True)
 
 
 def steps(page, url, largest):
-    def show(address, selector):
+    def show(address, selector, project=PROJECT):
         page.goto("about:blank")
-        page.goto(f"{url}/#/{address}&project={PROJECT}")
+        page.goto(f"{url}/#/{address}&project={project}")
         page.wait_for_selector(selector)
 
     def then(action, selector):
@@ -43,6 +48,7 @@ def steps(page, url, largest):
     everything = page.get_by_label("All files")
     return {
         "Open the board": lambda: show("board?", ".card"),
+        "Open the board of 5,000": lambda: show("board?", ".card", LARGE),
         "Open the graph": lambda: show("graph?", ".node"),
         "Open the graph of all 500": lambda: show("graph?all=1", ".node"),
         "Open the longest Python file": lambda: show(f"files?path={largest}", "[data-line]"),
@@ -78,6 +84,7 @@ def main(folder):
         print(f"{name:<32}{statistics.median(times):6.2f} s   first {times[0]:6.2f} s")
     print(f"Load average {os.getloadavg()[0]:.1f}")
     client.project_delete(PROJECT)
+    Client(project=LARGE).project_delete(LARGE)
 
 
 if __name__ == "__main__":

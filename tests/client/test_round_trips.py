@@ -15,9 +15,9 @@ PLANS = [
 
 @pytest.mark.parametrize("path", sorted(PLANS), ids=lambda path: path.name)
 def test_a_plan_imports_twice_and_its_export_gives_the_same_project(path, admin, connect, project):
-    plan = read_plan(path).plan
-    assert admin.plan_import(plan).created == [task.id for task in plan.tasks]
-    again = admin.plan_import(plan)
+    plan, repair = (read := read_plan(path)).plan, read.needs_repair
+    assert admin.plan_import(plan, repair=repair).created == [task.id for task in plan.tasks]
+    again = admin.plan_import(plan, repair=repair)
     assert (again.unchanged, again.notes) == (len(plan.tasks), 0)
 
     exported = admin.plan_export()

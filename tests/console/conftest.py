@@ -10,6 +10,20 @@ from mimir.testing.server import ADMIN_KEY
 
 expect.set_options(timeout=60_000)
 
+SOURCE = '''import os
+
+
+def greet(name):
+    """Say hello."""
+    text = "<b>hello</b> & " + name
+    return text
+
+
+def part(name):
+    text = "goodbye " + name
+    return text
+'''
+
 
 @pytest.fixture
 def page(browser):
@@ -61,3 +75,15 @@ def submit(page):
         expect(form).to_be_hidden()
 
     return send
+
+
+@pytest.fixture
+def checkout(tmp_path, cli, add):
+    """A task `a`, and a few files that are indexed."""
+    add("a")
+    for path in ("src/greet.py", "src/deep/other.py", "README.md", "data.csv"):
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_text(f"{SOURCE}# {path}\n")
+    (tmp_path / "logo.dat").write_bytes(bytes(range(256)))
+    cli("index", ".", "--exclude", "*.csv")
+    return tmp_path

@@ -1,35 +1,11 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
+from mimir import NewNote
 from mimir.core.compositions.composition import CompositionChange, Owner
 
-SOURCE = '''import os
-
-
-def greet(name):
-    """Say hello."""
-    text = "<b>hello</b> & " + name
-    return text
-
-
-def part(name):
-    text = "goodbye " + name
-    return text
-'''
 TASK = Owner(id="a")
-
-
-@pytest.fixture
-def checkout(tmp_path, cli, add):
-    add("a")
-    for path in ("src/greet.py", "src/deep/other.py", "README.md", "data.csv"):
-        (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(f"{SOURCE}# {path}\n")
-    (tmp_path / "logo.dat").write_bytes(bytes(range(256)))
-    cli("index", ".", "--exclude", "*.csv")
-    return tmp_path
 
 
 def chosen(page):
@@ -158,3 +134,12 @@ def test_a_worker_reads_the_code_and_its_own_briefing_but_changes_nothing(checko
     visit("composer", id="a", tab="preview", role="PM")
     expect(page.get_by_role("group", name="Role").get_by_role("button")).to_have_text(["Worker"])
     expect(visit("files", path="README.md").get_by_role("region", name="Source")).to_contain_text("import os")
+
+
+def test_the_ledger_gives_each_row_its_own_lines(checkout, visit, pm):
+    """A note has no lines, even if it has the name of the file that follows it."""
+    pm.note_create(NewNote(title="src/greet.py", text="About it", shared_with=["WORKER"]), task_ids=["a"])
+    put = [{"path": "src/greet.py", "base": "name", "slices": [{"startLine": 6, "endLine": 7}]}]
+    pm.composition_update(TASK, CompositionChange(put=put))
+    page = visit("composer", id="a", tab="preview")
+    expect(page.get_by_role("row", name="src/greet.py").locator("td.id")).to_have_text(["", "6–7"])

@@ -44,3 +44,51 @@ def test_a_conversation_is_charted_against_its_warning_and_its_limit(visit, pm):
     expect(page.locator(".title .badge")).to_have_text("Warning")
     page.reload()
     assert charted(page) == [[{"x": n, "y": size} for n, size in enumerate(sizes, 1)], [800, 1000]]
+
+
+def test_roles_shows_what_is_shared_through_the_briefing(visit, add, pm):
+    add("a", verification_criteria="It works", share_criteria=True)
+    pm.note_create(NewNote(title="Open", text="for workers", shared_with=["WORKER"]), task_ids=["a"])
+    pm.note_create(NewNote(title="Closed", text="for nobody", kind="decision"), task_ids=["a"])
+    page = visit("roles", id="a")
+
+    def cells(field):
+        return (
+            page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=field)).get_by_role("cell")
+        )
+
+    expect(cells("verificationCriteria").nth(1)).to_have_text("Shared, in its briefingIt works")
+    expect(cells("research")).to_contain_text(["for workers", "for workers", "Removed"])
+    expect(cells("architectureDecisions")).to_contain_text(["for nobody", "Removed", "Removed"])
+    briefing = pm.task_briefing("a", "WORKER")
+    assert cells("Briefing").nth(1).locator(".prose").text_content() == briefing.text
+
+
+def test_a_compaction_shows_what_it_removed_and_kept(visit, pm):
+    pm.conversation_save("chat", keep_iterations=1)
+    for role, text in (
+        ("user", "The goal"),
+        ("assistant", "Early"),
+        ("user", "Go on"),
+        ("assistant", "Late"),
+    ):
+        pm.conversation_append("chat", [{"role": role, "content": text}])
+    pm.conversation_checkpoint("chat", pending=["The rest"])
+    live = [
+        it.message["content"]
+        for it in pm.conversation_messages("chat", archived=False).items
+        if not it.derived
+    ]
+    gone = [it.message["content"] for it in pm.conversation_messages("chat", archived=True).items]
+    pm.conversation_append("chat", [{"role": "user", "content": "Afterwards"}])
+    pm.conversation_archive("chat", keep=1)
+    page = visit("conversations")
+    page.get_by_role("link", name="Checkpoint").click()
+
+    def texts(title):
+        return page.get_by_role("region", name=title).locator(".prose")
+
+    assert "Early" in gone
+    expect(texts("Removed")).to_have_text(gone)
+    expect(texts("Kept")).to_have_text(live)
+    expect(texts("Written in their place")).to_contain_text(["The rest"])

@@ -29,3 +29,21 @@ def test_a_browser_at_graphql_runs_the_examples_and_reads_the_schema(page, serve
 def test_a_program_that_gets_graphql_is_told_to_post(server):
     response = httpx.get(f"{server.url}/graphql", trust_env=False)
     assert (response.status_code, response.headers["allow"]) == (405, "POST")
+
+
+def test_the_explorer_completes_from_the_schema_and_keeps_an_edit(visit, add):
+    add("a")
+    page = visit("explorer", example="task")
+    editor = page.get_by_role("textbox", name="Operation")
+    editor.fill("")
+    editor.press_sequentially("{ progr")
+    page.get_by_role("option", name="progress").click()
+    editor.press_sequentially(" { total")
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Board").click()
+    page.get_by_role("link", name="Explorer").click()
+    expect(editor).to_have_text("{ progress { total}}")
+    editor.press("Control+Enter")
+    assert json.loads(page.get_by_role("region", name="Response").inner_text()) == {
+        "data": {"progress": {"total": 1}}
+    }

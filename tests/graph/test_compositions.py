@@ -41,7 +41,7 @@ def views(composition):
 
 
 def test_the_whitelist_puts_no_file_in_a_composition(root, pm):
-    assert pm.composition(A).dump() == {
+    assert pm.composition(A).dump(exclude={"version"}) == {
         "owner": A.dump(),
         "files": [],
         "total": {"lines": 0, "symbols": 0, "tokens": 0},
@@ -225,3 +225,30 @@ def test_the_commands_and_the_toml_file(root, pm, cli, tmp_path):
     assert (pm.presets(), pm.view_presets()) == before
     assert cli("preset", "load", "p", "b", "--json")["files"] == pm.composition(A).dump()["files"]
     assert cli("compose", "slice", "b", "cart.py", "11-12", "--remove", "--json")["files"][1]["slices"] == []
+
+
+def said(composition):
+    return [(each.start_line, each.tag, each.comment) for file in composition.files for each in file.slices]
+
+
+def test_no_edit_drops_a_slice_that_it_does_not_name(root, pm, add):
+    add("a.1", parent="a")
+    pm.view_preset_save(ViewPreset(name="top", view="custom", slices=[{"startLine": 1, "endLine": 1}]))
+    edit(pm, put=[SUMS])
+    again = {"startLine": 11, "endLine": 12, "tag": "slow", "comment": "Look here"}
+    for _ in range(2):
+        assert said(edit(pm, put=[{"path": "cart.py", "addSlices": [again]}])) == [
+            (11, "bug, slow", "Look here")
+        ]
+    below = edit(pm, Owner(id="a.1"), put=[{"path": "cart.py", "viewPreset": "top"}])
+    assert said(below) == [(1, "", ""), (11, "bug, slow", "Look here")]
+
+
+def test_an_edit_of_an_older_version_is_refused_and_a_restore_brings_one_back(root, pm):
+    first = edit(pm, put=[SUMS])
+    second = edit(pm, put=[{"path": "checkout.py"}], expectedVersion=first.version)
+    with pytest.raises(Refused, match="changed since you read them") as refused:
+        edit(pm, clear=True, expectedVersion=first.version)
+    assert (refused.value.code, pm.composition(A)) == ("VERSION_CONFLICT", second)
+    files = [file.dump(include={"path", "view", "base", "slices"}) for file in first.files]
+    assert edit(pm, restore=files, expectedVersion=second.version) == first

@@ -5,5 +5,4 @@ MATCH (t:MimirTask {project: $project, id: row.id}) USING INDEX SEEK t:MimirTask
 WHERE t.lastAttempt > 0 OR t.status = 'done' OR t.freeTries > 0
 SET t.textRevision = coalesce(t.textRevision, 1) + 1,
     t.amendments = coalesce(t.amendments, []) + $amendments[row.amendment]
-WITH DISTINCT t WHERE t.status IN ['in_progress', 'in_review', 'needs_pm']
-RETURN t.id AS id, t.stage AS stage
+RETURN DISTINCT t.id AS id, t.status AS status, t.stage AS stage

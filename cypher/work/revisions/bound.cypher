@@ -1,5 +1,5 @@
-// The tasks that have been started and that a rule may bind: by being `below` one of $tasks or one that rule $id
-// informs, or by their `paths`. With $everywhere, all of those that have been started.
+// The tasks that a rule may bind: by being `below` one of $tasks or one that rule $id informs, or by their `paths`.
+// With $everywhere, all of them. With $started, only those that have been started.
 CALL () {
   UNWIND $tasks AS id
   MATCH (above:MimirTask {project: $project, id: id}) USING INDEX SEEK above:MimirTask(project, id)
@@ -9,11 +9,11 @@ CALL () {
   RETURN above
 }
 MATCH (above)<-[:SUBTASK_OF|DEPENDS_ON*0..]-(t:MimirTask)
-WITH DISTINCT t WHERE t.lastAttempt > 0 OR t.status = 'done'
+WITH DISTINCT t WHERE NOT $started OR t.lastAttempt > 0 OR t.status = 'done'
 RETURN t.id AS id, true AS below, [] AS paths
 UNION ALL
 MATCH (t:MimirTask {project: $project}) USING INDEX SEEK t:MimirTask(project, status)
-WHERE t.status IS NOT NULL AND ($everywhere OR $byPath) AND (t.lastAttempt > 0 OR t.status = 'done')
+WHERE t.status IS NOT NULL AND ($everywhere OR $byPath) AND (NOT $started OR t.lastAttempt > 0 OR t.status = 'done')
 RETURN t.id AS id, $everywhere AS below, COLLECT {
   MATCH (t)-[:TOUCHES]->(f:MimirFile) WHERE $byPath RETURN f.path AS path
   UNION

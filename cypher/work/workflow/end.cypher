@@ -2,4 +2,4 @@
 UNWIND $ids AS id
 MATCH (t:MimirTask {project: $project, id: id}) USING INDEX SEEK t:MimirTask(project, id)
 MATCH (t)<-[:OF]-(a:MimirAttempt) WHERE a.expiresAt IS NOT NULL
-SET a += $properties, a.endedAt = $now, a.expiresAt = null
+SET a += $properties, a.endedAt = $now, a.expiresAt = null, a.steps = null

@@ -9,7 +9,16 @@ from mimir.core.access.roles import EVERYONE, PLANNERS
 from mimir.core.base import limits
 from mimir.core.base.record import Page, PageSize, Text
 from mimir.core.code.impact import Impact, ImpactRequest
-from mimir.core.code.index import Checkout, IndexEntry, InnerPath, Skipped, Upload, Whitelist, WhitelistPatch
+from mimir.core.code.index import (
+    Checkout,
+    IndexEntry,
+    InnerPath,
+    Rescan,
+    Skipped,
+    Upload,
+    Whitelist,
+    WhitelistPatch,
+)
 from mimir.graph.code import impact as impacts
 from mimir.graph.code import index, index_writer
 from mimir.graph.db.transaction import Graph, Transaction
@@ -51,7 +60,7 @@ async def index_digests(graph: Graph) -> dict[str, Any]:
 async def whitelist_update(tx: Transaction, patch: WhitelistPatch) -> Whitelist:
     """Change the root or the patterns. Files that they leave out go at once, and new ones come with the next scan."""
     await index.change_whitelist(tx, patch.given())
-    tx.emit("whitelist_updated")
+    tx.emit("scan_requested" if patch.rescan is Rescan.REQUESTED else "whitelist_updated")
     return await index.whitelist(tx)
 
 

@@ -7,7 +7,8 @@ from pydantic import Field
 from mimir.api.schema.fields import mutation, query
 from mimir.core.access.roles import EVERYONE, PLANNERS
 from mimir.core.base import limits
-from mimir.core.base.record import Id
+from mimir.core.base.record import FilePath, Id
+from mimir.core.compositions.composition import LineNumber
 from mimir.core.history.blame import Provenance
 from mimir.core.history.commits import CommitUpload, Submitted
 from mimir.graph.db.transaction import Graph, Transaction
@@ -23,6 +24,12 @@ async def provenance(graph: Graph, commit: Id, task_id: Id | None = None) -> Pro
     `taskId` is the commit's Mimir-Task trailer, which counts if no scan has stored that commit.
     """
     return await store.provenance(graph, commit, task_id)
+
+
+@query(EVERYONE)
+async def line_provenance(graph: Graph, path: FilePath, line: LineNumber) -> Provenance:
+    """The same for a line of an indexed file, found without git: in the accepted change that added its text."""
+    return await store.line_provenance(graph, path, line)
 
 
 @query(PLANNERS)

@@ -3,7 +3,7 @@
 import shlex
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,9 @@ from mimir.client.code.stamps import Stamps
 from mimir.client.history.scan import HistoryScan
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import is_inside
 from mimir.core.base.settings import nearest_file
-from mimir.core.code.index import Patterns, Whitelist, WhitelistPatch, digest
+from mimir.core.code.index import Patterns, Rescan, Whitelist, WhitelistPatch, digest
 from mimir.local.repository.discovery import work_settings
 from mimir.local.repository.git import Git, GitError
 from mimir.local.repository.test_commands import find_test_command
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _RECENT_COMMITS = 50
 _RECENT_SUBMISSIONS = 5
+_TICK_MS = 2_000  # how often a watch looks for a request to scan
+_QUIET_TICKS = 5
 
 
 class Indexer:
@@ -50,7 +53,11 @@ class Indexer:
                 indexed = self._client.index_digests()
                 whitelist = self._client.whitelist_update(WhitelistPatch.parse(changes))
                 excluded = indexed.keys() - whitelist.taken(indexed)
-            report = self._scan(folder, whitelist, follow_renames=whitelist.root == before.root, deep=True)
+            with self._answering(whitelist):
+                report = self._scan(
+                    folder, whitelist, follow_renames=whitelist.root == before.root, deep=True
+                )
+                self._record_stale_notes(whitelist)
             report.removed = sorted({*report.removed, *excluded})
             return report
 
@@ -65,6 +72,13 @@ class Indexer:
                 raise
             folder = self._folder(whitelist)
             return self._scan(folder, whitelist, dry_run=dry_run) if folder else None
+
+    def answer_request(self) -> ScanReport | None:
+        """Scan if somebody has asked for that, as from the console, and the root is on this machine."""
+        with self._turn:
+            whitelist = self._client.whitelist()
+            is_ours = whitelist.rescan is Rescan.REQUESTED and self._folder(whitelist)
+            return self.index() if is_ours else None
 
     def follow(self, checkout: Path | None) -> ScanReport | None:
         """Index another checkout of the root's repository, given by its top folder, or with None the root.
@@ -89,13 +103,43 @@ class Indexer:
         import watchfiles
 
         folder = self._required(self._client.whitelist())
-        # A quiet spell scans too: it finds what changed before the watch began, or was never announced.
         changes = watchfiles.watch(
-            folder, stop_event=stop, rust_timeout=10_000, yield_on_timeout=True, ignore_permission_denied=True
+            folder,
+            stop_event=stop,
+            rust_timeout=_TICK_MS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
         )
-        for _ in changes:
-            if (report := self.refresh()) and report.differences:
+        for tick, changed in enumerate(changes, 1):
+            # A quiet spell scans too: it finds what changed before the watch began, or was never announced.
+            is_due = changed or tick % _QUIET_TICKS == 0
+            report = self.answer_request() or (self.refresh() if is_due else None)
+            if changed:
+                self._record_stale_notes(self._client.whitelist())
+            if report and report.differences:
                 yield report
+
+    @contextmanager
+    def _answering(self, whitelist: Whitelist) -> Iterator[None]:
+        """Tells whoever asked for a scan that it runs, and then that it is done, unless they have asked again."""
+        is_asked = whitelist.rescan in (Rescan.REQUESTED, Rescan.RUNNING)
+        if is_asked:
+            self._client.whitelist_update(WhitelistPatch(rescan=Rescan.RUNNING))
+        yield
+        if is_asked and self._client.whitelist().rescan is Rescan.RUNNING:
+            self._client.whitelist_update(WhitelistPatch(rescan=Rescan.DONE))
+
+    def _record_stale_notes(self, whitelist: Whitelist) -> None:
+        """Only of files in the repository, in the user's own checkout: the server's word opens no other."""
+        from mimir.client.work.sources import stale
+
+        if whitelist.root and self._is_trusted(root := Path(whitelist.root), whitelist):
+            notes = (
+                it for it in self._client.each(self._client.notes) if it.source and is_inside(it.source.path)
+            )
+            found = sorted({note.source.sha256 for note in stale(notes, root) if note.source})
+            if found != whitelist.stale_sources:
+                self._client.whitelist_update(WhitelistPatch(stale_sources=found))
 
     def _scan(
         self,

@@ -13,6 +13,10 @@ class HistoryOperations:
         return Call("provenance", Provenance, commit=commit, task_id=task_id)
 
     @operation
+    def line_provenance(self, path: str, line: int) -> Call[Provenance]:
+        return Call("lineProvenance", Provenance, path=path, line=line)
+
+    @operation
     def history_commits(self, among: Sequence[str] | None = None) -> Call[list[str]]:
         return Call("historyCommits", list[str], among=among)
 

@@ -34,3 +34,8 @@ class NoteOperations:
     @operation
     def note_delete(self, id: str, *, expected_version: int | None = None) -> Call[str]:
         return Call("noteDelete", str, id=id, expected_version=expected_version)
+
+    @operation
+    def note_binds(self, id: str) -> Call[list[str]]:
+        """The tasks that a rule binds."""
+        return Call("noteBinds", list[str], id=id)

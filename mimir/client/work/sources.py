@@ -49,9 +49,9 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def stale(notes: Iterable[Note]) -> Iterator[Note]:
-    """The notes whose file has changed, or gone."""
-    root = find_root()
+def stale(notes: Iterable[Note], folder: Path | None = None) -> Iterator[Note]:
+    """The notes whose file has changed, or gone, in the repository that holds this folder or the current one."""
+    root = find_root(folder)
     for note in notes:
         if note.source:
             file = root / note.source.path

@@ -1,4 +1,4 @@
-"""What agents used and what it cost."""
+"""What agents did, what they used and what it cost."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,6 +17,14 @@ class SpendingOperations:
     @operation
     def task_spending(self, id: str) -> Call[Spending]:
         return Call("taskSpending", Spending, id=id)
+
+    @operation
+    def task_steps(self, id: str) -> Call[str | None]:
+        return Call("taskSteps", str | None, id=id)
+
+    @operation
+    def task_record_steps(self, id: str, token: str, steps: str) -> Call[bool]:
+        return Call("taskRecordSteps", bool, id=id, token=token, steps=steps)
 
     @operation
     def task_record_run(

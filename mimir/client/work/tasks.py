@@ -8,6 +8,7 @@ from mimir.core.base.record import Page
 from mimir.core.plans.imports import Origin
 from mimir.core.plans.plan import ImportReport, Plan, Side
 from mimir.core.work.batches import Operation
+from mimir.core.work.revisions import Touched
 from mimir.core.work.search import SearchHit
 from mimir.core.work.subgraphs import NodeKind
 from mimir.core.work.tasks import NewTask, Task, TaskFilter, TaskPatch
@@ -25,10 +26,20 @@ class TaskOperations:
         return Call("tasks", Page[Task], filter=filter, first=first, after=after)
 
     @operation
+    def task_summaries(self, around: Sequence[str] | None = None) -> Call[list[dict[str, Any]]]:
+        return Call("taskSummaries", list[dict[str, Any]], around=around)
+
+    @operation
     def search(
-        self, text: str, *, kind: NodeKind | None = None, first: int | None = None, after: str | None = None
+        self,
+        text: str,
+        *,
+        kind: NodeKind | None = None,
+        first: int | None = None,
+        after: str | None = None,
+        prefix: bool = False,
     ) -> Call[Page[SearchHit]]:
-        return Call("search", Page[SearchHit], text=text, kind=kind, first=first, after=after)
+        return Call("search", Page[SearchHit], text=text, kind=kind, first=first, after=after, prefix=prefix)
 
     @operation
     def task_create(self, task: NewTask) -> Call[Task]:
@@ -48,6 +59,10 @@ class TaskOperations:
     def batch_apply(self, operations: Sequence[Operation]) -> Call[list[str]]:
         """Make several changes, in order, all or none."""
         return Call("batchApply", list[str], operations=list(operations))
+
+    @operation
+    def batch_preview(self, operations: Sequence[Operation]) -> Call[Touched]:
+        return Call("batchPreview", Touched, operations=list(operations))
 
     @operation
     def plan_import(

@@ -22,6 +22,7 @@ class ImpactRequest(Record):
     task_id: Id | None = Field(None, description="Its change, if the role may see that, or else its files.")
     diff: Text | None = Field(None, description="As `git diff` prints it.")
     depth: int = Field(DEFAULT_DEPTH, ge=1, le=limits.IMPACT_DEPTH)
+    edges: bool = Field(False, description="Whether to fill in each caller's `uses`, to draw a graph.")
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
@@ -39,6 +40,7 @@ class Caller(Record):
     end_line: int
     depth: int = Field(description="1 for a direct use.")
     certain: bool = Field(description="False if its use is a guess, from a name or through a base class.")
+    uses: list[str] = Field([], description="What it uses of the rest, each as `path:name`. Only on request.")
 
 
 class Impact(Record):

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from mimir.core.base import limits
-from mimir.core.base.record import Choice, FilePath, Id, Record, Title, distinct, is_inside
+from mimir.core.base.record import Choice, FilePath, Id, Ids, Record, Title, distinct, is_inside
 from mimir.core.code.outline import ParsedFile, SymbolKind, split_lines
 
 # Raise it when parsing or search terms change: the next scan then redoes every file.
@@ -87,6 +87,14 @@ class Skipped(Record):
     reason: SkipReason
 
 
+class Rescan(Choice):
+    """Where a request for a scan stands. The server opens no path, so a process that holds the root answers it."""
+
+    REQUESTED = "requested"
+    RUNNING = "running"
+    DONE = "done"
+
+
 class Whitelist(Patterns):
     """Where the project's code is, which of it agents may see, and what the last scan made of it."""
 
@@ -108,6 +116,12 @@ class Whitelist(Patterns):
     complete: bool = Field(True, description="False while a scan is under way, or if one was cut short.")
     commit: str | None = Field(
         None, description="The one that was checked out. None outside git, or if two scans were mixed."
+    )
+    rescan: Rescan | None = None
+    rescan_at: datetime | None = Field(None, description="When `rescan` was last set.")
+    stale_sources: list[str] = Field(
+        [],
+        description="The `source.sha256` of each note whose file had changed or gone at the last full scan.",
     )
 
 
@@ -143,6 +157,8 @@ class WhitelistPatch(Record):
     root: Folder | None = None
     checkout: Folder | None = None
     test_command: Title | None = None
+    rescan: Rescan | None = Field(None, description="`requested` asks for a scan.")
+    stale_sources: Ids | None = None
 
 
 class Upload(Record):

@@ -74,8 +74,8 @@ class NewSelection(Record):
     view: View | None = Field(None, description="Giving slices or a base makes it custom.")
     base: Level | None = None
     slices: Slices | None = Field(None, description="In place of those it has.")
-    add_slices: Slices = Field([], description="Besides those it has.")
-    view_preset: Id | None = Field(None, description="The name of a view preset to start from.")
+    add_slices: Slices = Field([], description="Besides those it has. Two on the same lines become one.")
+    view_preset: Id | None = Field(None, description="A view preset to take the view from, and more slices.")
 
 
 class Move(Record):
@@ -88,6 +88,10 @@ class Move(Record):
 class CompositionChange(Record):
     """Edits to a composition, made together and in this order."""
 
+    expected_version: Id | None = Field(None, description="Refuse the edits if it has another by now.")
+    restore: Annotated[list[Selection], Field(max_length=limits.LINKS_PER_NODE)] | None = Field(
+        None, description="Its own files as they were read earlier, in place of those it has: an undo."
+    )
     clear: bool = False
     remove: FilePaths = []
     move: Annotated[list[Move], Field(max_length=limits.LINKS_PER_NODE)] = []
@@ -117,6 +121,7 @@ class Composition(Record):
     owner: Owner
     files: list[ComposedFile]
     total: Size
+    version: str = Field(description="Changes whenever its own files, their views or their slices do.")
 
 
 class SavedComposition(Record):

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import compact, distinct
+from mimir.core.code.index import digest
 from mimir.core.code.outline import Lines
 from mimir.core.compositions import anchors
 from mimir.core.compositions.composition import (
@@ -94,14 +96,23 @@ def file_views(document: Document) -> FileViews:
     )
 
 
+def version(selections: Sequence[Selection]) -> str:
+    return digest(compact([each.dump() for each in selections]))[:16]
+
+
 def changed(
     selections: Sequence[Selection],
     change: CompositionChange,
     documents: Mapping[str, Document],
     view_presets: Sequence[ViewPreset],
     default: View,
+    inherited: Sequence[Selection] = (),
 ) -> list[Selection]:
-    """The selections after `change`. `documents` holds those of its paths that are on the whitelist."""
+    """The selections after `change`. `documents` holds those of its paths that are on the whitelist.
+
+    A file that was only `inherited` starts with the view and the slices that it had from above.
+    """
+    above = {selection.path: selection for selection in inherited}
     chosen = {} if change.clear else {selection.path: selection for selection in selections}
     for path in change.remove:
         _require(path, chosen)
@@ -116,8 +127,10 @@ def changed(
         }
     for new in change.put:
         document = indexed(new.path, documents)
-        start = None if new.view_preset else chosen.get(new.path)
-        start = start or default_for(new, len(document.lines), view_presets, default)
+        start = had = chosen.get(new.path) or above.get(new.path)
+        if start is None or new.view_preset:
+            start = default_for(new, len(document.lines), view_presets, default)
+            start.slices[:0] = had.slices if had else []
         chosen[new.path] = _put(start, new, document)
     if len(chosen) > limits.LINKS_PER_NODE:
         raise Refused(f"A composition holds at most {limits.LINKS_PER_NODE:,} files.", Code.TOO_LARGE, "put")
@@ -141,13 +154,26 @@ def _put(start: Selection, new: NewSelection, document: Document) -> Selection:
                 field="slices",
             )
     kept = followed(start, document).slices if new.slices is None else []
-    slices = {
-        (_range(each), each.lost): each for each in (*kept, *(_followed(one, document) for one in given))
-    }
+    slices: dict[tuple[Lines, bool], Slice] = {}
+    for each in (*kept, *(_followed(one, document) for one in given)):
+        key = _range(each), each.lost
+        slices[key] = _joined(slices[key], each) if key in slices else each
     view = new.view or (View.CUSTOM if given or new.base else start.view)
     base = new.base or (Level.DEF if start.view is View.DEF else start.base)
     ordered = [slices[key] for key in sorted(slices)]
     return Selection.parse({"path": new.path, "view": view, "base": base, "slices": ordered})
+
+
+def _joined(old: Slice, new: Slice) -> Slice:
+    """One slice for two on the same lines, with the tags and comments of both."""
+
+    def both(first: str, second: str, separator: str) -> str:
+        return separator.join(
+            distinct([part for it in (first, second) if it for part in it.split(separator)])
+        )
+
+    said = {"tag": both(old.tag, new.tag, ", "), "comment": both(old.comment, new.comment, "\n")}
+    return Slice.parse(dict(new) | said)
 
 
 def _followed(piece: Slice, document: Document) -> Slice:

@@ -139,6 +139,7 @@ class StoredMessage(NewMessage):
     tokens: Count
     derived: bool = Field(False, description="Mimir wrote it: a summary, or a copy with its output pruned.")
     archived: bool = False
+    archived_by: Count | None = Field(None, description="The entry of the history that archived it.")
     at: datetime
 
 

@@ -74,6 +74,7 @@ class Part(Record):
     level: str
     tokens: int
     text: str
+    spans: list[Span] = Field([], description="The lines of files that it holds.")
 
 
 class SectionTokens(Record):
@@ -193,7 +194,7 @@ class _Packing:
         return found
 
     def finish(self, omissions: list[Omission], notice: str) -> Packed:
-        parts, spans = [], list[Span]()
+        parts = []
         given = {item: index for index, item in enumerate(self.items)}
         shown = sorted(self.chosen, key=lambda item: (item.position, given.get(item, len(given))))
         for name, section in self.sections.items():
@@ -203,8 +204,8 @@ class _Packing:
             for item in members:
                 choice = self.chosen[item]
                 text, level = choice.rendering.text + section.separator, choice.rendering.level
-                parts.append(Part(section=name, name=item.name, level=level, tokens=choice.tokens, text=text))
-                spans += choice.rendering.spans
+                ledger = {"level": level, "tokens": choice.tokens, "spans": choice.rendering.spans}
+                parts.append(Part(section=name, name=item.name, text=text, **ledger))
         if notice:
             parts.append(self._heading(LEFT_OUT, notice))
         text = "".join(part.text for part in parts)
@@ -218,7 +219,7 @@ class _Packing:
                 for name, group in groupby(parts, key=lambda part: part.section)
             ],
             parts=parts,
-            spans=spans,
+            spans=[span for part in parts for span in part.spans],
             left_out=omissions,
         )
 

@@ -23,6 +23,7 @@ class Side(NamedTuple):
     start: int
     lines: list[str]
     edits: list[float]  # the lines that only this side has; 4.5 where the other has more after line 4
+    changed: set[int]  # the places in `lines` of those that only this side has
 
 
 class Hunk(NamedTuple):
@@ -78,9 +79,11 @@ def _without_secrets(part: FileDiff) -> str:
 
 
 def _side(start: int, own: str, body: str) -> Side:
-    side, previous = Side(start, [], []), ""
+    side, previous = Side(start, [], [], set()), ""
     for line in body.removesuffix("\n").split("\n"):
         marker, text, number = line[:1].strip(), line[1:].removesuffix("\r"), start + len(side.lines)
+        if marker == own:
+            side.changed.add(len(side.lines))
         if marker in ("", own):
             side.lines.append(text)
         if marker == own and text.strip():

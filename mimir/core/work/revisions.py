@@ -75,6 +75,16 @@ class Outdated(Record):
         return "\n".join(lines + [f"Built on those: {some(self.built_on, 20)}."] * bool(self.built_on))
 
 
+class Touched(Record):
+    """The work that a change of the plan reaches."""
+
+    finished: list[str] = Field([], description="Done under the text or the rule that changes.")
+    under_way: list[str] = Field([], description="Started under it. Their agents are told, or review again.")
+    built_on: list[str] = Field(
+        [], description="The others, done or under way, that were built on the finished."
+    )
+
+
 def net(amendments: Iterable[Amendment], *, for_worker: bool = False) -> list[Difference]:
     """Each text's first and last wording. One that was changed back is left out."""
     found: dict[str, Difference] = {}

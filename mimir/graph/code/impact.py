@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused
@@ -19,30 +20,32 @@ Targets = Mapping[str, list[str] | None]  # the names of the symbols in each fil
 
 
 async def find(graph: Graph, request: ImpactRequest) -> Impact:
+    walk_from = partial(walk, graph, depth=request.depth, edges=request.edges)
     if request.task_id:
-        found = await walk(graph, await _of_task(graph, request.task_id), request.depth)
+        found = await walk_from(await _of_task(graph, request.task_id))
         found.tasks = [id for id in found.tasks if id != request.task_id]
         return found
     if request.diff is not None:
         if request.diff.strip() and not any(part.path for part in split_diff(request.diff)):
             raise Refused("That is not a diff: give what `git diff` prints, without colours.", field="diff")
-        return await walk(graph, await of_diff(graph, request.diff), request.depth)
+        return await walk_from(await of_diff(graph, request.diff))
     if request.symbol:
-        return await walk(graph, await _of_symbol(graph, request.symbol, request.path), request.depth)
+        return await walk_from(await _of_symbol(graph, request.symbol, request.path))
     assert request.path
-    found = await walk(graph, {request.path: None}, request.depth)
+    found = await walk_from({request.path: None})
     if found.unknown and not await graph.run("work/files/get", path=request.path):
         raise _not_indexed(request.path)
     return found
 
 
-async def walk(graph: Graph, targets: Targets, depth: int) -> Impact:
+async def walk(graph: Graph, targets: Targets, depth: int, *, edges: bool = False) -> Impact:
     """Callers are listed to `depth`, and tests however far away they are."""
     most = limits.IMPACT_CALLERS
     (row,) = await graph.run(
         "code/impact",
         targets=[{"path": path, "names": names} for path, names in targets.items()],
         depth=depth,
+        edges=edges,
         reach=limits.IMPACT_DEPTH,
         limit=most + 1,
     )

@@ -51,7 +51,7 @@ async def update(tx: Transaction, changes: Mapping[str, Any]) -> None:
 
 async def change_whitelist(tx: Transaction, changes: Mapping[str, Any]) -> None:
     """Files that the new patterns do not take leave the index at once."""
-    await update(tx, changes)
+    await update(tx, {**changes, "rescan_at": tx.now} if "rescan" in changes else changes)
     if changes.keys() & Patterns.model_fields.keys():
         indexed = await digests(tx)
         taken = await asyncio.to_thread((await whitelist(tx)).taken, indexed)

@@ -70,8 +70,10 @@ async def document(graph: Graph, path: str) -> Document:
 
 
 async def get(graph: Graph, owner: Owner) -> Composition:
-    composed = await sizes.measured(graph, await chosen(graph, owner))
-    return Composition(owner=owner, files=composed, total=Size.total([file.size for file in composed]))
+    found = await chosen(graph, owner)
+    composed = await sizes.measured(graph, found)
+    total = Size.total([file.size for file in composed])
+    return Composition(owner=owner, files=composed, total=total, version=selections.version(_own(found)))
 
 
 async def text(graph: Graph, owner: Owner, budget: int) -> Packed:
@@ -89,10 +91,17 @@ async def update(
     tx: Transaction, owner: Owner, change: CompositionChange, presets: Sequence[ViewPreset]
 ) -> None:
     await _check_writable(tx, owner)
-    own = [selection for selection, source in await chosen(tx, owner) if source is None]
+    found = await chosen(tx, owner)
+    own, inherited = _own(found), [selection for selection, source in found if source]
+    if change.expected_version not in (None, selections.version(own)):
+        message = f"The files of {owner.id!r} have changed since you read them: read them again, then retry."
+        raise Refused(message, Code.VERSION_CONFLICT, "expectedVersion")
+    if change.restore is not None:
+        check_paths(change.restore, "The composition to restore")
+        own = await anchored(tx, change.restore)
     texts = await documents(tx, [*(new.path for new in change.put), *(move.to for move in change.move)])
     edited = await asyncio.to_thread(
-        selections.changed, own, change, texts, presets, tx.settings.default_view
+        selections.changed, own, change, texts, presets, tx.settings.default_view, inherited
     )
     await replace(tx, owner, edited)
 
@@ -137,6 +146,10 @@ async def restore(tx: Transaction, plan: Plan) -> None:
             raise not_found(saved.owner.kind, saved.owner.id, tx.project, "compositions")
         if all(row["inheritedFrom"] for row in found[0]):
             await _store(tx, saved.owner, await anchored(tx, saved.files))
+
+
+def _own(found: Iterable[Chosen]) -> list[Selection]:
+    return [selection for selection, source in found if source is None]
 
 
 async def _store(tx: Transaction, owner: Owner, shown: Sequence[Selection]) -> None:

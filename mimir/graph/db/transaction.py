@@ -106,6 +106,7 @@ class Transaction(Graph):
     _execute: Run
     _locked: Row
     _events: list[Row] = field(default_factory=list)
+    revised: dict[str, str] = field(default_factory=dict)  # the status of each task that got a new revision
     dry_run: bool = False
 
     def __post_init__(self) -> None:

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 
 from mimir.core.access.roles import AgentType
 from mimir.core.base import limits
-from mimir.core.base.record import distinct
+from mimir.core.base.errors import Code, Refused
+from mimir.core.base.record import compact, distinct
 from mimir.core.history.blame import Provenance
 from mimir.core.history.commits import CommitUpload, Submitted
+from mimir.core.history.lines import written_by
 from mimir.core.text.redaction import redact_data
 from mimir.core.work.subgraphs import NodeKind
-from mimir.core.work.workflow import Verdict
+from mimir.core.work.workflow import Change, Verdict
+from mimir.graph.compositions import compositions
 from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.history import MimirCommit
 from mimir.graph.db.properties import searchable
 from mimir.graph.db.transaction import Graph, Transaction
 
 _MOST_NOTES = 50
+_MOST_CHANGES = 20  # that are read to find the one that wrote a line
 
 
 async def save(tx: Transaction, commits: Sequence[CommitUpload], head: str | None) -> None:
@@ -55,6 +59,17 @@ async def provenance(graph: Graph, commit: str, task_id: str | None) -> Provenan
             row | {"verdicts": [redact_data(it.dump(exclude=hidden)) for it in verdicts]}
         )
     return Provenance()
+
+
+async def line_provenance(graph: Graph, path: str, line: int) -> Provenance:
+    lines = (await compositions.document(graph, path)).lines
+    if line > len(lines):
+        raise Refused(f"{path} has {len(lines):,} lines, so it has no line {line:,}.", Code.NOT_FOUND, "line")
+    added = compact(f"\n+{lines[line - 1]}")[1:-1]  # as it stands in a change's JSON
+    rows = await graph.run("history/adding", path=path, added=added, limit=_MOST_CHANGES)
+    diffs = {row["commit"]: Change.model_validate_json(row["change"]).diff for row in rows}
+    commit = await asyncio.to_thread(written_by, diffs, path, lines, line)
+    return await provenance(graph, commit, None) if commit else Provenance()
 
 
 def _row(project: str, commit: CommitUpload) -> Row:

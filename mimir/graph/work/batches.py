@@ -7,9 +7,10 @@ from pydantic.alias_generators import to_camel
 
 from mimir.core.base.errors import Refused
 from mimir.core.work.batches import Operation
-from mimir.core.work.tasks import NewTask
+from mimir.core.work.revisions import Touched
+from mimir.core.work.tasks import SETTLED, NewTask, Status
 from mimir.graph.db.transaction import Transaction
-from mimir.graph.work import files, links, notes, subgraphs, tasks
+from mimir.graph.work import files, links, notes, revisions, subgraphs, tasks
 
 
 async def apply(tx: Transaction, operations: Sequence[Operation]) -> list[str]:
@@ -24,6 +25,16 @@ async def apply(tx: Transaction, operations: Sequence[Operation]) -> list[str]:
             raise Refused(f"{place}: {refusal}", refusal.code, place) from None
         ids.append(made if isinstance(made, str) else _subject(argument))
     return ids
+
+
+async def preview(tx: Transaction, operations: Sequence[Operation]) -> Touched:
+    """Carry the operations out, see which started tasks they revise, and take it all back."""
+    tx.dry_run = True
+    await apply(tx, operations)
+    finished = [id for id, status in tx.revised.items() if status == Status.DONE]
+    under_way = [id for id, status in tx.revised.items() if status not in SETTLED]
+    built_on = [id for id in await revisions.built_on(tx, finished) if id not in tx.revised]
+    return Touched(finished=finished, under_way=under_way, built_on=built_on)
 
 
 def _subject(argument: Any) -> str:

@@ -4,10 +4,10 @@ import asyncio
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from mimir.core.base.record import compact
+from mimir.core.base.record import compact, distinct
 from mimir.core.work.notes import Note, NoteKind
 from mimir.core.work.revisions import Amendment, Difference, Outdated, OutdatedTask, net
-from mimir.core.work.tasks import Stage, Status
+from mimir.core.work.tasks import UNDER_WAY, Stage, Status
 from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.work.task_writer import Edit
 
@@ -49,6 +49,16 @@ async def of_rule(tx: Transaction, before: Note | None, after: Note | None) -> l
     return await _amend(tx, {id: differences[pair] for id, pair in pairs.items() if pair in differences})
 
 
+async def bound(graph: Graph, rule: Note, *, started: bool = False) -> list[str]:
+    """The tasks that a rule binds, or only those that have been `started`. Another kind of note binds none."""
+    if rule.kind is not NoteKind.RULE:
+        return []
+    scope = {"tasks": rule.tasks, "everywhere": not (rule.tasks or rule.paths), "byPath": bool(rule.paths)}
+    rows = await graph.run("work/revisions/bound", id=rule.id, started=started, **scope)
+    covered = (row["id"] for row in rows if row["below"] or rule.covers(row["paths"]))
+    return distinct(await asyncio.to_thread(list, covered))
+
+
 async def outdated(graph: Graph) -> Outdated:
     finished = []
     for row in await graph.run("work/revisions/outdated"):
@@ -82,14 +92,7 @@ def _differences(edit: Edit) -> tuple[list[Difference], list[Difference]]:
 
 async def _statements(tx: Transaction, rule: Note | None) -> dict[str, str]:
     """What a rule says, for each started task that it binds."""
-    if rule is None or rule.kind is not NoteKind.RULE:
-        return {}
-    scope = {"tasks": rule.tasks, "everywhere": not (rule.tasks or rule.paths), "byPath": bool(rule.paths)}
-    rows = await tx.run("work/revisions/bound", id=rule.id, **scope)
-    statement = rule.statement
-    return await asyncio.to_thread(
-        lambda: {row["id"]: statement for row in rows if row["below"] or rule.covers(row["paths"])}
-    )
+    return dict.fromkeys(await bound(tx, rule, started=True), rule.statement) if rule else {}
 
 
 async def _amend(tx: Transaction, changes: Changes) -> list[str]:
@@ -103,7 +106,9 @@ async def _amend(tx: Transaction, changes: Changes) -> list[str]:
         }
         for id, it in changes.items()
     ]
-    started = await tx.run("work/revisions/amend", rows=rows, amendments=list(places))
+    amended = await tx.run("work/revisions/amend", rows=rows, amendments=list(places))
+    tx.revised |= {row["id"]: row["status"] for row in amended}
+    started = [row for row in amended if row["status"] in (*UNDER_WAY, Status.NEEDS_PM)]
     for row in started:
         tx.emit("task_revised", row["id"])
     return [row["id"] for row in started if row["stage"] in (Stage.APPROVAL, Stage.MERGE)]

@@ -20,7 +20,7 @@ _EXCERPT_CHARACTERS = 500
 
 
 async def search(
-    graph: Graph, text: str, kind: NodeKind | None, first: int, after: str | None
+    graph: Graph, text: str, kind: NodeKind | None, first: int, after: str | None, prefix: bool = False
 ) -> Page[SearchHit]:
     """With no `kind`, tasks and notes. Code and memories are ranked from the top, so only the best are paged."""
     skip = int(after or 0)
@@ -29,7 +29,7 @@ async def search(
         hits = (await code.definitions(graph, text, ranked))[skip:]
     elif kind is NodeKind.MEMORY:
         hits = (await _memories(graph, text, ranked))[skip:]
-    elif not (query := _query(graph, text, kind)):
+    elif not (query := _query(graph, text, kind, prefix)):
         hits = []
     elif kind in (NodeKind.ATTEMPT, NodeKind.COMMIT):
         rows = await graph.values("history/search", query=query, skip=skip, limit=first + 1)
@@ -40,8 +40,10 @@ async def search(
     return page(hits, first, lambda _: skip + first)
 
 
-def _query(graph: Graph, text: str, kind: NodeKind | None) -> str:
-    terms = " ".join(distinct(words(text[:100_000]))[:_MOST_WORDS])
+def _query(graph: Graph, text: str, kind: NodeKind | None, prefix: bool) -> str:
+    typed = words(text[:100_000])
+    started = [f"{word}*" for word in typed[-1:] if prefix]
+    terms = " ".join([*distinct(typed)[:_MOST_WORDS], *started])
     view = graph.caller.role.agent_type
     fields = [f"titleTerms:({terms})^2", f"terms:({terms})"]
     if view is not AgentType.WORKER:

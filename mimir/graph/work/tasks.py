@@ -55,6 +55,11 @@ async def listed(graph: Graph, filter: TaskFilter, first: int, after: str | None
     return page([from_row(row) for row in rows], first, lambda task: task.position)
 
 
+async def summaries(graph: Graph, around: Sequence[str] | None) -> list[Row]:
+    (found,) = await graph.values("work/tasks/summaries", around=around)
+    return list(found)
+
+
 async def create(tx: Transaction, tasks: Sequence[NewTask], event: str = "task_created") -> list[str]:
     """Add tasks, which may link to one another, and return their ids."""
     given = [task.id for task in tasks if task.id]

@@ -12,9 +12,9 @@ from mimir.core.text.decoding import read_text
 from mimir.local.files import replace_text
 
 
-def find_root() -> Path:
-    """The nearest folder with a mimir.toml or a git checkout, or else the current one."""
-    start = Path.cwd().resolve()
+def find_root(folder: Path | None = None) -> Path:
+    """The nearest folder with a mimir.toml or a git checkout, or else the one given, which is by default this one."""
+    start = (folder or Path.cwd()).resolve()
     roots = (at for at in (start, *start.parents) if (at / FILE_NAME).is_file() or (at / ".git").exists())
     return next(roots, start)
 

@@ -94,11 +94,7 @@ class Recording:
         return models
 
     def _begin(self, name: str, model: str | None, prompt: str, environment: Mapping[str, str]) -> Program:
-        self._secrets = [
-            value
-            for name, value in environment.items()
-            if _SECRET_NAME.search(name) and _UNLIKE_A_WORD.fullmatch(value)
-        ]
+        self._secrets = secrets_in(environment)
         self._programs.append(PROGRAMS[name](model, environment, Transcript(prompt, self._show)))
         return self._programs[-1]
 
@@ -118,6 +114,14 @@ class Recording:
         if self._log and text:
             with suppress(OSError):  # a full disk should cost the log, not the work
                 self._log.write(f"{text}\n".encode(errors="replace"))
+
+
+def secrets_in(environment: Mapping[str, str]) -> list[str]:
+    return [
+        value
+        for name, value in environment.items()
+        if _SECRET_NAME.search(name) and _UNLIKE_A_WORD.fullmatch(value)
+    ]
 
 
 def _as_told(ended: Exit, program: Program) -> Exit:

@@ -2,7 +2,18 @@
 
 import pytest
 
-from mimir import Change, NewNote, NewTask, NotePatch, ProjectPatch, Refused, TaskPatch, Verdict
+from mimir import (
+    Change,
+    NewNote,
+    NewTask,
+    NotePatch,
+    Operation,
+    ProjectPatch,
+    Refused,
+    TaskPatch,
+    Touched,
+    Verdict,
+)
 
 PASS, REJECT = Verdict(passed=True), Verdict(passed=False, feedback="No.")
 
@@ -211,3 +222,17 @@ def test_only_a_merged_change_can_be_reverted(add, pm, finish):
     finish("a")
     with pytest.raises(Refused, match="none to revert"):
         pm.task_revert("a")
+
+
+def test_a_preview_names_the_work_that_a_change_touches_and_changes_nothing(pm, add, worker):
+    add("done", files=["prices.py"])
+    add("next", dependencies=["done"])
+    add("later", files=["prices.py"])
+    pm.task_close("done")
+    worker.task_claim("next")
+    before = pm.plan_export()
+    rule = Operation(note_create=NewNote.rule("No floats", paths=["prices.py"]))
+    edit = Operation(task_update={"id": "next", "patch": {"requirements": "More"}})
+    assert pm.batch_preview([rule]) == Touched(finished=["done"], built_on=["next"])
+    assert pm.batch_preview([rule, edit]) == Touched(finished=["done"], under_way=["next"])
+    assert pm.plan_export() == before

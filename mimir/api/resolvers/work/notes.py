@@ -6,7 +6,7 @@ from mimir.core.base.record import Count, Cursor, Id, Ids, Page, PageSize, disti
 from mimir.core.work.notes import NewNote, Note, NoteKind, NotePatch
 from mimir.core.work.subgraphs import Link, LinkType
 from mimir.graph.db.transaction import Graph, Transaction, not_found
-from mimir.graph.work import links, task_writer
+from mimir.graph.work import links, revisions, task_writer
 from mimir.graph.work import notes as store
 
 
@@ -26,6 +26,12 @@ async def notes(
 ) -> Page[Note]:
     """The project's notes, or those that reach one task, oldest first."""
     return await store.listed(graph, kind, task_id, first, after)
+
+
+@query(PLANNERS)
+async def note_binds(graph: Graph, id: Id) -> list[str]:
+    """The tasks that a rule binds. One that names no files is also told the rules of those that it is pointed to."""
+    return await revisions.bound(graph, await store.get(graph, id))
 
 
 @mutation(PLANNERS)

@@ -7,7 +7,7 @@ import { Chips } from "../ui/forms.js";
 import { FormDialog, attempt, openModal } from "../ui/overlays.js";
 import { Empty, Notice } from "../ui/states.js";
 import { VIEWS } from "./composition.js";
-import { useViewPresets } from "./preset-forms.js";
+import { useViewPresets } from "./view-presets.js";
 
 export function ChosenFiles({ files, ...rest }) {
   const missing = files.filter((file) => file.missing);

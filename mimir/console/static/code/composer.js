@@ -9,15 +9,17 @@ import { Badge, Button, Page, Segments, Stat } from "../ui/basics.js";
 import { Picker } from "../ui/forms.js";
 import { attempt } from "../ui/overlays.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { loadSummaries } from "../work/summaries.js";
 import { ChosenFiles } from "./chosen.js";
 import { useComposition } from "./composition.js";
-import { Inspector } from "./inspector.js";
+import { Inspector, Undo } from "./inspector.js";
 import { loadPreset, savePreset } from "./preset-forms.js";
 import { Preview } from "./preview.js";
 import { NotIndexed, Tree, useWhitelist } from "./tree.js";
+import { applyViewPreset } from "./view-presets.js";
 
 const OWNERS = {
-  task: () => all("tasks", {}, "id title"),
+  task: async () => (await loadSummaries()).list,
   conversation: () => all("conversations", {}, "id title"),
   preset: () => all("presets", {}, "id: name title: description"),
 };
@@ -45,7 +47,7 @@ export default function Composer({ params }) {
 }
 
 function Workspace({ owner, title, whitelist, params }) {
-  const { state, chosen, change, busy } = useComposition(owner);
+  const { state, chosen, change, undo, busy } = useComposition(owner);
   const edit = (isPlanner() || owner.kind === "conversation") && change;
   const inspect = (path) => here({ id: owner.id, path });
   const tab = params.tab === "preview" ? "preview" : "files";
@@ -56,7 +58,7 @@ function Workspace({ owner, title, whitelist, params }) {
   }
   const tree = (files) =>
     files.length
-      ? html`<${Tree} files=${files} hrefOf=${inspect} chosen=${edit && chosen} onChoose=${choose} />`
+      ? html`<${Tree} files=${files} hrefOf=${inspect} chosen=${edit && state.data && chosen} onChoose=${choose} />`
       : html`<${NotIndexed} />`;
   const draw = (composition) => html`
     <header class="title">
@@ -65,7 +67,7 @@ function Workspace({ owner, title, whitelist, params }) {
       ${
         isPlanner() &&
         html`
-        <${Button} icon="folder" onClick=${() => loadPreset(owner)}>Load preset<//>
+        <${Button} icon="folder" onClick=${() => loadPreset(composition, change)}>Load preset<//>
         <${Button} icon="bookmark" onClick=${() => savePreset(owner, composition.files)}>Save as preset<//>`
       }
     </header>
@@ -76,13 +78,17 @@ function Workspace({ owner, title, whitelist, params }) {
     <div class="actions">
       <${Segments} label="Show" options=${{ files: "Files", preview: "Preview" }} value=${tab}
         onChange=${(tab) => amend({ id: owner.id, tab })} />
-      ${
-        tab === "files" &&
-        edit &&
-        chosen.size > 0 &&
-        html`
-        <${Button} kind="quiet last" onClick=${() => attempt(() => change({ clear: true }))}>Remove all<//>`
-      }
+      <div class="actions last">
+        ${edit && html`<${Undo} undo=${undo} />`}
+        ${
+          tab === "files" &&
+          edit &&
+          chosen.size > 0 &&
+          html`
+          ${isPlanner() && html`<${Button} kind="quiet" onClick=${() => applyViewPreset(composition, change)}>Apply a view preset<//>`}
+          <${Button} kind="quiet" onClick=${() => attempt(() => change({ clear: true }), "Removed. Undo brings them back.")}>Remove all<//>`
+        }
+      </div>
     </div>
     ${
       tab === "preview"
@@ -92,7 +98,7 @@ function Workspace({ owner, title, whitelist, params }) {
     ${
       params.path &&
       html`
-      <${Inspector} key=${params.path} path=${params.path} change=${edit} busy=${busy}
+      <${Inspector} key=${params.path} owner=${owner} path=${params.path} change=${edit} undo=${undo} busy=${busy}
         selection=${composition.files.find((file) => file.path === params.path)} />`
     }`;
   return html`

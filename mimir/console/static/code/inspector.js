@@ -1,6 +1,7 @@
 // The slice inspector: chooses the lines of one file that are always shown.
+import { useDraft } from "../lib/drafts.js";
 import { count, lines } from "../lib/format.js";
-import { html, useState } from "../lib/preact.js";
+import { html } from "../lib/preact.js";
 import { go, here } from "../lib/router.js";
 import { Badge, Button, Section, Segments } from "../ui/basics.js";
 import { Field, Picker } from "../ui/forms.js";
@@ -9,7 +10,10 @@ import { Loaded } from "../ui/states.js";
 import { BASES, VIEWS } from "./composition.js";
 import { Legend, Source, useFile } from "./source.js";
 
-export function Inspector({ path, selection, change, busy }) {
+export const Undo = ({ undo }) =>
+  html`<${Button} kind="quiet" icon="undo-2" disabled=${!undo} onClick=${() => attempt(undo, "Undone.")}>Undo<//>`;
+
+export function Inspector({ owner, path, selection, change, undo, busy }) {
   const state = useFile(path);
   const close = () => go(here({ path: null }));
   const put = change && ((fields) => change({ put: [{ path, ...fields }] }));
@@ -19,17 +23,17 @@ export function Inspector({ path, selection, change, busy }) {
         <h2 class="mono">${path}</h2>
         <div class="actions">
           ${state.data && html`<${Legend} sizes=${state.data.sizes} />`}
+          ${change && html`<${Undo} undo=${undo} />`}
           <${Button} onClick=${close}>Done<//>
         </div>
       </div>
-      <${Loaded} state=${state}>${(file) => html`<${Slicer} file=${file} selection=${selection} put=${put} busy=${busy} />`}<//>
+      <${Loaded} state=${state}>${(file) => html`<${Slicer} owner=${owner} file=${file} selection=${selection} put=${put} busy=${busy} />`}<//>
     <//>`;
 }
 
-function Slicer({ file, selection, put, busy }) {
-  // `editing` is the range of the slice that the draft will replace.
-  const [{ editing, ...draft }, setDraft] = useState({});
-  const update = (fields) => setDraft((old) => ({ ...old, ...fields }));
+function Slicer({ owner, file, selection, put, busy }) {
+  const { values, edit, replace, bind } = useDraft(`slice ${owner.kind} ${owner.id} ${file.path}`);
+  const { editing, ...draft } = values; // `editing` is the range of the slice that the draft will replace
   const slices = selection?.slices ?? [];
   const without = (range) => slices.filter((slice) => lines(slice) !== range);
   const last = file.sizes.full.lines;
@@ -39,16 +43,21 @@ function Slicer({ file, selection, put, busy }) {
   function save(event) {
     event.preventDefault();
     attempt(async () => {
-      await put({ slices: [...without(editing), { ...range, tag: draft.tag, comment: draft.comment }] });
-      setDraft({});
+      const slice = { ...range, tag: draft.tag, comment: draft.comment };
+      await put(editing ? { slices: [...without(editing), slice] } : { addSlices: [slice] });
+      replace({});
     });
   }
-  const bind = (name) => ({ value: draft[name], onChange: (value) => update({ [name]: value }) });
+  function startEditing(slice) {
+    const isTyped = !editing && (draft.tag || draft.comment);
+    if (!isTyped || confirm("Discard the slice that you have not added?"))
+      replace({ ...slice, editing: lines(slice) });
+  }
   const symbols = file.symbols.map((symbol) => ({ id: lines(symbol), title: symbol.name }));
-  const onSymbol = (id) => update(file.symbols.find((symbol) => lines(symbol) === id));
+  const onSymbol = (id) => edit(file.symbols.find((symbol) => lines(symbol) === id));
   return html`
     <div class="slicer">
-      <${Source} file=${file} slices=${slices} selected=${valid ? range : null} onSelect=${put && update} />
+      <${Source} file=${file} slices=${slices} selected=${valid ? range : null} onSelect=${put && edit} />
       <aside>
         ${
           put &&
@@ -63,6 +72,7 @@ function Slicer({ file, selection, put, busy }) {
             <${Field} label="Tag" ...${bind("tag")} />
             <${Field} label="Comment" rows="2" placeholder="The agent reads it beside the code" ...${bind("comment")} />
             <${Button} type="submit" kind="primary" disabled=${busy}>${editing ? "Save slice" : "Add slice"}<//>
+            ${editing && html`<${Button} onClick=${() => replace({})}>Leave it as it is<//>`}
           </form>`
         }
         ${
@@ -82,7 +92,7 @@ function Slicer({ file, selection, put, busy }) {
                     put &&
                     html`
                     <${Button} kind="quiet" icon="pencil" label="Edit slice ${lines(slice)}"
-                      onClick=${() => setDraft({ ...slice, editing: lines(slice) })} />
+                      onClick=${() => startEditing(slice)} />
                     <${Button} kind="quiet" icon="x" label="Remove slice ${lines(slice)}" disabled=${busy}
                       onClick=${() => attempt(() => put({ slices: without(lines(slice)) }))} />`
                   }

@@ -1,69 +1,85 @@
-import { all, mutate } from "../lib/api.js";
-import { count } from "../lib/format.js";
+// Saving a composition as a context preset, and loading one.
+import { all, get, mutate } from "../lib/api.js";
+import { useDraft } from "../lib/drafts.js";
+import { count, lines } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html, useState } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
-import { isPlanner } from "../lib/session.js";
-import { Field, useDraft } from "../ui/forms.js";
-import { FormDialog, openModal, toast } from "../ui/overlays.js";
-import { Loaded, Notice } from "../ui/states.js";
-import { VIEWS } from "./composition.js";
+import { Check, Field } from "../ui/forms.js";
+import { AskFirst, FormDialog, openModal, toast } from "../ui/overlays.js";
+import { Loaded } from "../ui/states.js";
+import { SELECTION, UPDATE, ownFiles } from "./composition.js";
 
 const SAVE = "presetSave(name: String!, owner: OwnerInput, description: String, missing: OnMissing!)";
+const loadPresets = () => all("presets", {}, `name description missing files { ${SELECTION} }`);
 
-export const usePresets = () =>
-  useLoad(
-    () => all("presets", {}, "name description missing files { path }"),
-    [],
-    ["preset", "index", "plan"],
-  );
-
-export const useViewPresets = () =>
-  useLoad(
-    async () =>
-      isPlanner()
-        ? all("viewPresets", {}, "name pattern view base slices { startLine endLine tag comment }")
-        : [],
-    [],
-    ["view", "plan"],
-  );
+export const usePresets = () => useLoad(loadPresets, [], ["preset", "index", "plan"]);
 
 /** Without an owner to copy, it makes an empty preset and opens it. */
 export const savePreset = (owner, files = []) =>
   openModal(html`<${SaveForm} owner=${owner} files=${files} />`);
-export const loadPreset = (owner) => openModal(html`<${LoadForm} owner=${owner} />`);
-export const editViewPreset = (preset) => openModal(html`<${ViewPresetForm} preset=${preset} />`);
+export const loadPreset = (composition, change) =>
+  openModal(html`<${LoadForm} own=${ownFiles(composition)} change=${change} />`);
+
+/** The function that puts a preset back as it was, unless it has been edited since this was called. */
+async function undoing({ name, description, files }) {
+  const owner = { kind: "preset", id: name };
+  const { version } = await get("composition(owner: OwnerInput!)", { owner }, "version");
+  return async () => {
+    await mutate(UPDATE, { owner, change: { restore: files, expectedVersion: version } });
+    await mutate(SAVE, { name, owner, description, missing: "keep" });
+  };
+}
 
 function SaveForm({ owner, files }) {
-  const { values, bind } = useDraft({ name: owner?.kind === "preset" ? owner.id : "", missing: "keep" });
+  const draft = useDraft("preset", { name: owner?.kind === "preset" ? owner.id : "", missing: "keep" });
+  const { values, bind } = draft;
   const name = values.name.trim();
-  const replaced = usePresets().data?.find((preset) => preset.name === name);
   const missing = files.filter((file) => file.missing).length;
-  async function save() {
+  async function save(confirmed) {
+    const isItself = owner?.kind === "preset" && owner.id === name;
+    const replaced = !isItself && (await loadPresets()).find((preset) => preset.name === name);
+    if (replaced && !confirmed)
+      throw new AskFirst(
+        "Replace it",
+        `There is a preset of that name already, with ${count(replaced.files.length, "file")}.`,
+      );
     await mutate(SAVE, { ...values, name, owner });
-    if (owner) toast(`Saved the preset ${name}.`);
-    else go(link("composer", { kind: "preset", id: name }));
+    toast(`Saved the preset ${name}.`, { undo: replaced && (await undoing(replaced)) });
+    if (!owner) go(link("composer", { kind: "preset", id: name }));
   }
   return html`
-    <${FormDialog} title=${owner ? "Save as preset" : "New preset"} action=${replaced ? "Replace" : "Save"} onSubmit=${save}>
+    <${FormDialog} title=${owner ? "Save as preset" : "New preset"} action="Save" draft=${draft} onSubmit=${save}>
       <${Field} label="Name" required autofocus ...${bind("name")} />
-      <${Field} label="Description" rows="2" ...${bind("description")} value=${values.description ?? replaced?.description} />
+      <${Field} label="Description" rows="2" ...${bind("description")} />
       ${
         missing > 0 &&
         html`
         <${Field} label=${count(missing, "missing file")} options=${{ keep: "Keep in the preset", leave_out: "Leave out" }} ...${bind("missing")} />`
       }
-      ${replaced && html`<${Notice} tone="warn" text="This replaces the preset of that name, which has ${count(replaced.files.length, "file")}." />`}
     <//>`;
 }
 
-function LoadForm({ owner }) {
+/** A file that is in both keeps its own slices, and gains the preset's. */
+function together(own, loaded) {
+  const files = new Map(own.map((file) => [file.path, file]));
+  for (const file of loaded) {
+    const had = files.get(file.path);
+    const taken = new Set(had?.slices.map(lines));
+    const slices = [...(had?.slices ?? []), ...file.slices.filter((slice) => !taken.has(lines(slice)))];
+    files.set(file.path, { ...(had?.view === "custom" ? had : file), slices });
+  }
+  return [...files.values()];
+}
+
+function LoadForm({ own, change }) {
   const state = usePresets();
   const [picked, setPicked] = useState();
-  const name = picked ?? state.data?.[0]?.name;
+  const [keeps, setKeeps] = useState(true);
+  const preset = state.data?.find((it) => it.name === picked) ?? state.data?.[0];
   function load() {
-    if (!name) throw new Error("There is no preset to load.");
-    return mutate("presetLoad(name: String!, owner: OwnerInput!)", { name, owner });
+    if (!preset) throw new Error("There is no preset to load.");
+    return change({ restore: together(keeps ? own : [], preset.files) });
   }
   function draw(presets) {
     if (!presets.length)
@@ -72,24 +88,8 @@ function LoadForm({ owner }) {
       presets.map((it) => [it.name, `${it.name} (${count(it.files.length, "file")})`]),
     );
     return html`
-      <${Field} label="Preset" options=${options} value=${name} onChange=${setPicked}
-        hint=${presets.find((it) => it.name === name)?.description} />
-      <p class="muted">Its files take the place of those chosen for ${owner.id}.</p>`;
+      <${Field} label="Preset" options=${options} value=${preset.name} onChange=${setPicked} hint=${preset.description} />
+      ${own.length > 0 && html`<${Check} label="Keep the ${count(own.length, "file")} chosen already" value=${keeps} onChange=${setKeeps} />`}`;
   }
   return html`<${FormDialog} title="Load preset" action="Load" onSubmit=${load}><${Loaded} state=${state}>${draw}<//><//>`;
-}
-
-function ViewPresetForm({ preset }) {
-  const { values, bind } = useDraft(preset ?? { view: "sig" });
-  const { custom, ...plain } = VIEWS;
-  const save = () =>
-    mutate("viewPresetSave(preset: ViewPresetInput!)", {
-      preset: { ...values, pattern: values.pattern || null },
-    });
-  return html`
-    <${FormDialog} title=${preset ? "Edit view preset" : "New view preset"} action="Save" onSubmit=${save}>
-      <${Field} label="Name" required autofocus disabled=${Boolean(preset)} ...${bind("name")} />
-      <${Field} label="Pattern" placeholder="*.py" hint="Files that match start with this view. Without one, it is chosen by name." ...${bind("pattern")} />
-      <${Field} label="View" options=${preset?.view === "custom" ? { ...plain, custom } : plain} ...${bind("view")} />
-    <//>`;
 }

@@ -6,7 +6,8 @@ import { Badge, Button, Page, Section, Table } from "../ui/basics.js";
 import { confirmDelete } from "../ui/overlays.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { VIEWS } from "./composition.js";
-import { editViewPreset, savePreset, usePresets, useViewPresets } from "./preset-forms.js";
+import { savePreset, usePresets } from "./preset-forms.js";
+import { editViewPreset, useViewPresets } from "./view-presets.js";
 
 const Delete = ({ field, name }) => html`
   <${Button} kind="quiet" icon="trash" label="Delete ${name}" onClick=${() =>

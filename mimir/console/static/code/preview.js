@@ -12,7 +12,7 @@ import { Loaded } from "../ui/states.js";
 
 const DEFAULT_BUDGET = 8000;
 const RANGES_SHOWN = 8;
-const FIELDS = `text tokens budget parts { section name level tokens } spans { path startLine endLine }
+const FIELDS = `text tokens budget parts { section name level tokens spans { startLine endLine } }
   leftOut { section name shown }`;
 
 async function load(owner, agentType, budget) {
@@ -24,7 +24,11 @@ async function load(owner, agentType, budget) {
         { taskId: owner.id, agentType, budget },
         FIELDS,
       )
-    : get("compositionText(owner: OwnerInput!, budget: Int!)", { owner, budget: budget ?? DEFAULT_BUDGET }, FIELDS);
+    : get(
+        "compositionText(owner: OwnerInput!, budget: Int!)",
+        { owner, budget: budget ?? DEFAULT_BUDGET },
+        FIELDS,
+      );
 }
 
 export function Preview({ owner, composition, params }) {
@@ -65,20 +69,9 @@ export function Preview({ owner, composition, params }) {
     <${Loaded} steady state=${state}>${draw}<//>`;
 }
 
-/** Each named part with its line ranges. Spans come in the order of the parts. */
-function withRanges(parts, spans) {
-  let next = 0;
-  return parts
-    .filter((part) => part.name)
-    .map((part) => {
-      const ranges = [];
-      while (spans[next]?.path === part.name) ranges.push(lines(spans[next++]));
-      return { ...part, ranges };
-    });
-}
-
-function Ledger({ parts, spans }) {
-  const [shown, more] = useFirst(withRanges(parts, spans), 100);
+function Ledger({ parts }) {
+  const named = parts.filter((part) => part.name).map((part) => ({ ...part, ranges: part.spans.map(lines) }));
+  const [shown, more] = useFirst(named, 100);
   return html`
     <${Table} headers=${["Section", "Item", "Mode", "Lines", ">Tokens"]}>
       ${shown.map(

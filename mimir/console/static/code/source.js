@@ -41,8 +41,11 @@ function drawLines({ path, language, text, sigRanges, defRanges }) {
   );
 }
 
-/** With `onSelect`, dragging chooses a range. Ranges lie over the text, so a drag redraws none of it. */
-export function Source({ file, slices = [], selected, onSelect }) {
+/**
+ * With `onSelect`, dragging chooses a range, and with `onLine` a click chooses a line.
+ * Ranges lie over the text, so a drag redraws none of it.
+ */
+export function Source({ file, slices = [], selected, onSelect, onLine }) {
   const text = useMemo(() => html`<div class="text">${drawLines(file)}</div>`, [file]);
   const sheet = useRef();
   const anchor = useRef();
@@ -69,13 +72,17 @@ export function Source({ file, slices = [], selected, onSelect }) {
     onPointerMove: drag,
     onLostPointerCapture: () => (anchor.current = null),
   };
+  function onClick({ target }) {
+    const line = target.closest("[data-line]")?.dataset.line;
+    if (line && getSelection().isCollapsed) onLine?.(line);
+  }
   const band = (kind, { startLine, endLine, tag }) => html`
     <div class="band ${kind}" style=${{ top: `${(startLine - 1) * LINE_HEIGHT}px`, height: `${(endLine - startLine + 1) * LINE_HEIGHT}px` }}>
       ${tag && html`<span>${tag}</span>`}
     </div>`;
   return html`
     <div class="source" role="region" aria-label="Source" tabindex="0">
-      <div ref=${sheet} class=${onSelect && "selects"} style=${{ lineHeight: `${LINE_HEIGHT}px` }} ...${dragging}>
+      <div ref=${sheet} class=${onSelect && "selects"} style=${{ lineHeight: `${LINE_HEIGHT}px` }} onClick=${onClick} ...${dragging}>
         ${text}
         ${slices.map((slice) => !slice.lost && band("slice", slice))}
         ${selected && band("selected", selected)}

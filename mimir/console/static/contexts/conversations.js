@@ -8,6 +8,9 @@ import { Badge, Filter, Meter, Page, Section, Stat, Table, Time, useFirst } from
 import { Chart } from "../ui/chart.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { TaskLink } from "../work/tasks.js";
+import { Compaction } from "./compaction.js";
+
+const ENTRY = "id iteration kind tokens change at steps { name tokensBefore tokensAfter undone }";
 
 const FIELDS = `id title owner taskId model budget warnAt tokens utilization level iteration peakTokens
   tokensSaved updatedAt`;
@@ -34,7 +37,7 @@ export default function Conversations({ params }) {
         <nav class="list" aria-label="Conversations">
           ${shown.map(
             ({ id, title, owner, utilization, level }) => html`
-            <a key=${id} href=${here({ id })} aria-current=${id === chosen?.id}>
+            <a key=${id} href=${here({ id, entry: null })} aria-current=${id === chosen?.id}>
               ${title || id}<small>${owner} · ${percent(utilization * 100)} full</small>
               <${Meter} value=${utilization * 100} tone=${TONES[level]} />
             </a>`,
@@ -44,7 +47,7 @@ export default function Conversations({ params }) {
         <div class="detail">
           ${
             chosen
-              ? html`<${Usage} key=${chosen.id} conversation=${chosen} />`
+              ? html`<${Usage} key=${chosen.id} conversation=${chosen} entry=${Number(params.entry)} />`
               : html`<${Empty} icon="search" title="There is no such conversation" advice="Choose one from the list." />`
           }
         </div>
@@ -53,10 +56,12 @@ export default function Conversations({ params }) {
   return html`<${Page} title="Conversations" tools=${tools} fill><${Loaded} state=${state}>${draw}<//><//>`;
 }
 
-function Usage({ conversation }) {
+function Usage({ conversation, entry }) {
   const { id, title, taskId, model, level, tokens, budget, utilization, updatedAt } = conversation;
-  const load = () => all("conversationHistory(id: String!)", { id }, "id iteration kind tokens change at");
-  const draw = (history) => html`<${History} history=${history} conversation=${conversation} />`;
+  const load = () => all("conversationHistory(id: String!)", { id }, ENTRY);
+  const draw = (history) => html`
+    <${History} history=${history} conversation=${conversation} />
+    ${history.filter((it) => it.id === entry).map((it) => html`<${Compaction} conversationId=${id} entry=${it} />`)}`;
   return html`
     <header class="title">
       <h2>${title || id}</h2>
@@ -83,7 +88,7 @@ function History({ history, conversation }) {
           ({ id, iteration, kind, change, tokens, at }) => html`
           <tr key=${id}>
             <td>${iteration}</td>
-            <td>${words(kind)}</td>
+            <td>${kind === "append" ? words(kind) : html`<a class="link" href=${here({ id: conversation.id, entry: id })}>${words(kind)}</a>`}</td>
             <td class="numeric">${change > 0 && "+"}${number(change)}</td>
             <td class="numeric">${number(tokens)}</td>
             <td class="numeric"><${Time} at=${at} /></td>

@@ -1,11 +1,12 @@
-// One task through each role's eyes, field by field.
-import { get } from "../lib/api.js";
+// One task through each role's eyes: its context field by field, and its briefing.
+import { all, get } from "../lib/api.js";
 import { ROLE_NAMES, count, number, percent } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
-import { go, here } from "../lib/router.js";
+import { go, here, link } from "../lib/router.js";
 import { visibleRoles } from "../lib/session.js";
-import { Badge, Meter, Page, Prose } from "../ui/basics.js";
+import { Badge, Meter, Page } from "../ui/basics.js";
+import { Prose } from "../ui/prose.js";
 import { Loaded } from "../ui/states.js";
 import { NoTasks } from "../work/task-form.js";
 import { TASK_NOUNS, TaskLink, TaskPicker } from "../work/tasks.js";
@@ -22,7 +23,39 @@ const PARTS = {
   fullSubgraph: "{ nodes { id title } edges { type } }",
 };
 
+const NOTE_FIELDS = { research: "research", planningNotes: "planning", architectureDecisions: "decision" };
+
+/** What a briefing holds of a field that the role's context lacks, since the PM has shared it. */
+function briefed(field, { parts }, notes) {
+  const kind = NOTE_FIELDS[field];
+  const isShared = ({ section, name }) =>
+    kind
+      ? section === "notes" &&
+        name &&
+        (notes.find((note) => isTitle(name, note))?.kind ?? "research") === kind
+      : field === "verificationCriteria" && section === "task" && name === "criteria";
+  return parts
+    .filter(isShared)
+    .map((part) => part.text.replace(kind ? /^#+ / : /^.*\n/, "").trim())
+    .join("\n\n");
+}
+
+/** A briefing names a note by its title, on one line and perhaps cut short. */
+const isTitle = (name, { title }) => title.trim().replace(/\s+/g, " ").startsWith(name.replace(/…$/, ""));
+
 async function view(taskId, agentType) {
+  const asked = "taskBriefing(taskId: String!, agentType: AgentType)";
+  const [seen, briefing] = await Promise.all([
+    context(taskId, agentType),
+    get(asked, { taskId, agentType }, "text tokens parts { section name text }").catch((error) => {
+      if (error.code !== "TOO_LARGE") throw error;
+      return { text: error.message, tokens: 0, parts: [] };
+    }),
+  ]);
+  return { ...seen, briefing };
+}
+
+async function context(taskId, agentType) {
   const { fields } = await get("scope(agentType: AgentType)", { agentType }, "fields");
   const selection = fields.map((field) => `${field} ${PARTS[field] ?? ""}`).join(" ");
   return get(
@@ -35,7 +68,12 @@ async function view(taskId, agentType) {
 
 async function load(id) {
   const taskId = id ?? (await get("tasks(first: Int!)", { first: 1 }, "items { id }")).items[0]?.id;
-  return taskId ? Promise.all(visibleRoles().map((role) => view(taskId, role))) : [];
+  if (!taskId) return [];
+  const [notes, ...views] = await Promise.all([
+    all("notes", {}, "kind title"),
+    ...visibleRoles().map((role) => view(taskId, role)),
+  ]);
+  return views.map((it) => ({ ...it, notes }));
 }
 
 export default function Roles({ params: { id } }) {
@@ -64,6 +102,18 @@ function Comparison({ views }) {
               ${views.map((view) => html`<${Cell} field=${field} ...${view} />`)}
             </tr>`,
           )}
+          <tr>
+            <th scope="row">Briefing</th>
+            ${views.map(
+              ({ agentType, briefing }) => html`
+              <td>
+                <a class="link" href=${link("composer", { id: context.taskId, tab: "preview", role: agentType })}>
+                  ${count(briefing.tokens, "token")}
+                </a>
+                <${Prose} plain text=${briefing.text} limit=${600} />
+              </td>`,
+            )}
+          </tr>
         </tbody>
       </table>
     </div>`;
@@ -92,12 +142,16 @@ function Size({ agentType, metrics }) {
     </div>`;
 }
 
-function Cell({ field, context, metrics, cuts }) {
-  if (metrics.fieldsRemoved.includes(field)) return html`<td class="withheld">Removed</td>`;
+function Cell({ field, context, metrics, cuts, briefing, notes }) {
+  if (metrics.fieldsRemoved.includes(field)) {
+    const shared = briefed(field, briefing, notes);
+    if (!shared) return html`<td class="withheld">Removed</td>`;
+    return html`<td><${Badge} tone="accent">Shared, in its briefing<//><${Prose} plain text=${shared} limit=${130} /></td>`;
+  }
   const cut = cuts.find((it) => it.field === field);
   return html`
     <td>
-      <${Prose} text=${asText(context[field])} limit=${130} />
+      <${Prose} plain text=${asText(context[field])} limit=${130} />
       ${cut && html`<${Badge} tone="warn">The first ${cut.shown}${cut.total && ` of ${number(cut.total)}`}<//>`}
     </td>`;
 }

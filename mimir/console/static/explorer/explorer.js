@@ -1,23 +1,27 @@
 import { post } from "../lib/api.js";
+import { useDraft } from "../lib/drafts.js";
 import { matcher, number } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
-import { html, useMemo, useState } from "../lib/preact.js";
+import { html, useEffect, useMemo, useState } from "../lib/preact.js";
 import { here } from "../lib/router.js";
 import { Button, Filter, Page } from "../ui/basics.js";
 import { Coloured } from "../ui/highlight.js";
 import { CopyButton } from "../ui/overlays.js";
 import { Empty, Loaded, Notice, Spinner } from "../ui/states.js";
+import { QueryEditor } from "./query-editor.js";
 import { Reference } from "./reference.js";
 import { blanks, loadApi } from "./schema.js";
 
 export default function Explorer({ params }) {
-  function draw({ types, operations }) {
+  const last = useDraft("explorer");
+  useEffect(() => params.example && last.edit({ example: params.example }), [params.example]);
+  function draw({ schema, types, operations }) {
     const named = (name) => operations.find((operation) => operation.name === name);
-    const chosen = named(params.example) ?? named("progress");
+    const chosen = named(params.example ?? last.values.example) ?? named("progress");
     return html`
       <div class="split explorer">
         <${Examples} operations=${operations} chosen=${chosen} />
-        <${Workbench} key=${chosen.name} operation=${chosen} types=${types} />
+        <${Workbench} key=${chosen.name} operation=${chosen} schema=${schema} types=${types} />
       </div>`;
   }
   return html`<${Page} title="GraphQL explorer" fill><${Loaded} state=${useLoad(loadApi, [])}>${draw}<//><//>`;
@@ -48,9 +52,19 @@ function parseVariables(text) {
   }
 }
 
-function Workbench({ operation, types }) {
-  const [query, setQuery] = useState(operation.example);
-  const [variables, setVariables] = useState(JSON.stringify(blanks(operation.args, types), null, 2));
+function Workbench({ operation, schema, types }) {
+  const example = {
+    query: operation.example,
+    variables: JSON.stringify(blanks(operation.args, types), null, 2),
+  };
+  const draft = useDraft(`explorer ${operation.name}`, example);
+  const { query, variables } = draft.values;
+  const [resets, setResets] = useState(0);
+  function reset() {
+    if (!confirm("Discard your edits, and go back to the example?")) return;
+    draft.discard();
+    setResets(resets + 1);
+  }
   const [outcome, setOutcome] = useState({});
   async function run() {
     setOutcome({ running: true });
@@ -69,10 +83,14 @@ function Workbench({ operation, types }) {
   return html`
     <div class="workbench" onKeyDown=${onKeyDown}>
       <section>
-        <header><h2>Operation</h2><${Button} kind="primary" icon="play" title="Ctrl+Enter" onClick=${run}>Run<//></header>
-        <${Editor} label="Operation" language="graphql" value=${query} onChange=${setQuery} />
+        <header>
+          <h2>Operation</h2>
+          ${draft.isEdited && html`<${Button} kind="quiet" onClick=${reset}>Reset<//>`}
+          <${Button} kind="primary" icon="play" title="Ctrl+Enter" onClick=${run}>Run<//>
+        </header>
+        <${QueryEditor} key=${resets} label="Operation" schema=${schema} ...${draft.bind("query")} />
         <header><h2>Variables</h2></header>
-        <${Editor} label="Variables" language="json" value=${variables} onChange=${setVariables} />
+        <${Editor} label="Variables" language="json" ...${draft.bind("variables")} />
       </section>
       <section>
         <header>

@@ -1,14 +1,10 @@
 // What the explorer knows of the API: the schema by introspection, and the example operations.
 import { post } from "../lib/api.js";
-
-const TYPE = "type { kind name ofType { kind name ofType { kind name ofType { kind name } } } }";
-const VALUE = `name description defaultValue ${TYPE}`;
-const INTROSPECTION = `{ __schema { types { kind name description enumValues { name } possibleTypes { name }
-  inputFields { ${VALUE} } fields { name description ${TYPE} args { ${VALUE} } } } } }`;
+import { buildClientSchema, getIntrospectionQuery } from "../vendor/editor.js";
 
 export async function loadApi() {
   const [{ data, errors }, examples] = await Promise.all([
-    post({ query: INTROSPECTION }),
+    post({ query: getIntrospectionQuery() }),
     fetch("console/examples.json").then((response) => response.json()),
   ]);
   if (errors) throw new Error(errors[0].message);
@@ -16,7 +12,7 @@ export async function loadApi() {
   const operations = ["Query", "Mutation"].flatMap((root) =>
     types.get(root).fields.map((field) => ({ ...field, root, example: examples[field.name] })),
   );
-  return { types, operations: operations.filter((operation) => operation.example) };
+  return { schema: buildClientSchema(data), types, operations: operations.filter(({ example }) => example) };
 }
 
 export const namedType = (type) => type.name ?? namedType(type.ofType);

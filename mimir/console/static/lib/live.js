@@ -1,9 +1,9 @@
 // Keeps what is on screen current, from one long poll of the project's events.
-import { changes, get, nounOf } from "./api.js";
+import { changes, get, nounOf, serverNow } from "./api.js";
 import { useEffect, useState } from "./preact.js";
 import { store } from "./store.js";
 
-const EVERYTHING = "*";
+export const EVERYTHING = "*";
 const FEED = "events(after: Int!, waitSeconds: Float!, first: Int!)";
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -17,12 +17,12 @@ export function follow(cursor) {
     while (!signal.aborted) {
       try {
         const wanted = { after: cursor, waitSeconds: online.get() ? 15 : 0, first: 1000 };
-        const feed = await get(FEED, wanted, "items { kind } cursor", { signal });
+        const feed = await get(FEED, wanted, "items { kind taskId } cursor", { signal });
         // A project that was deleted and made again, as the demo's is, counts its events from 1.
         const latest = feed.items.length ? feed : await get("progress", {}, "cursor", { signal });
         const unbroken = online.get() && latest.cursor >= cursor;
         cursor = Math.min(feed.cursor, latest.cursor);
-        changes.set(unbroken ? feed.items.flatMap(({ kind }) => [kind, nounOf(kind)]) : [EVERYTHING]);
+        changes.set(unbroken ? feed.items : [{ kind: EVERYTHING }]);
         online.set(true);
         await pause(300);
       } catch {
@@ -48,7 +48,7 @@ export function follow(cursor) {
 }
 
 /**
- * Calls `load` when `inputs` change, and again when `changes` names one of the `nouns`.
+ * Calls `load` when `inputs` change, and again after a change of one of the `nouns`, such as "task" or "task_created".
  * Gives `{data}` or `{error, retry}`; while loading new inputs, only the `{previous}` data.
  */
 export function useLoad(load, inputs, nouns = []) {
@@ -76,7 +76,9 @@ export function useLoad(load, inputs, nouns = []) {
 
     run();
     const unsubscribe = changes.subscribe((changed) => {
-      if (changed.some((noun) => noun === EVERYTHING || nouns.includes(noun))) run();
+      const matters = ({ kind }) =>
+        kind === EVERYTHING || nouns.includes(kind) || nouns.includes(nounOf(kind));
+      if (changed.some(matters)) run();
     });
     return () => {
       wanted = false;
@@ -97,9 +99,21 @@ export function useSettled(value) {
 }
 
 /** Reloads what has no events of its own, every few seconds. */
-export function usePolling(noun) {
+export function usePolling(kind) {
   useEffect(() => {
-    const timer = setInterval(() => document.hidden || changes.set([noun]), 3000);
+    const timer = setInterval(() => document.hidden || changes.set([{ kind }]), 2000);
     return () => clearInterval(timer);
   }, []);
+}
+
+/** Whether the server's clock has passed `time`, in milliseconds. The component is drawn again when it does. */
+export function usePassed(time) {
+  const [, redraw] = useState();
+  const left = time - serverNow();
+  useEffect(() => {
+    if (!(left > 0)) return;
+    const timer = setTimeout(() => redraw({}), Math.min(left, 60_000));
+    return () => clearTimeout(timer);
+  });
+  return left <= 0;
 }

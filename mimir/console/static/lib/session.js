@@ -28,3 +28,8 @@ export function forget(reason) {
   sessionStorage.removeItem(NAME);
   session.set({ reason });
 }
+
+// A tab whose key has run out carries on once `mimir open` has signed another in.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === NAME && newValue && !session.get().secret) session.set({ secret: newValue });
+});

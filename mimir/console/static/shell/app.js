@@ -1,12 +1,13 @@
 // From the address and the key to a page: sign in, choose the project, follow its events.
 import { AWAY, all, get } from "../lib/api.js";
 import { follow, online, useLoad } from "../lib/live.js";
-import { html, useEffect, useErrorBoundary } from "../lib/preact.js";
+import { html, useEffect, useErrorBoundary, useLayoutEffect } from "../lib/preact.js";
 import { amend, link, route } from "../lib/router.js";
 import { forget, me, session } from "../lib/session.js";
 import { Button } from "../ui/basics.js";
 import { Overlays } from "../ui/overlays.js";
 import { Empty, Loaded, Notice } from "../ui/states.js";
+import { forgetSummaries } from "../work/summaries.js";
 import { TaskDrawer } from "../work/task.js";
 import { PAGES, mayOpen } from "./pages.js";
 import { Sidebar } from "./sidebar.js";
@@ -61,6 +62,7 @@ function Project({ projects, page, params }) {
     ["task", "plan"],
   );
   const connected = online.use();
+  useLayoutEffect(() => forgetSummaries, []);
   // Pages load only once the feed's place is known, so that no change falls between the two.
   useEffect(() => state.data && follow(state.data.cursor), [Boolean(state.data)]);
   useEffect(() => {

@@ -2,7 +2,7 @@
 import { get } from "../lib/api.js";
 import { matcher, words } from "../lib/format.js";
 import { useLoad, useSettled } from "../lib/live.js";
-import { html, useState } from "../lib/preact.js";
+import { html, useEffect, useState } from "../lib/preact.js";
 import { go, here, link } from "../lib/router.js";
 import { Badge, Icon } from "../ui/basics.js";
 import { reveal } from "../ui/forms.js";
@@ -13,7 +13,7 @@ import { PAGES, mayOpen } from "./pages.js";
 async function find(text) {
   if (!text) return [];
   const [{ items }, named] = await Promise.all([
-    get("search(text: String!)", { text }, "items { kind id title excerpt }"),
+    get("search(text: String!, prefix: Boolean!)", { text, prefix: true }, "items { kind id title excerpt }"),
     get("task(id: String!)", { id: text }, "id title excerpt: description").catch(() => null),
   ]);
   const hits = named ? [{ kind: "task", ...named }, ...items.filter((hit) => hit.id !== named.id)] : items;
@@ -23,7 +23,7 @@ async function find(text) {
 }
 
 export function Search() {
-  const [{ text = "", active = 0 }, setState] = useState({});
+  const [{ text = "", active = 0, entered }, setState] = useState({});
   const asked = useSettled(text.trim());
   const { data, previous, error } = useLoad(() => find(asked), [asked]);
   const searching = asked !== text.trim() || !(data || error);
@@ -36,10 +36,14 @@ export function Search() {
     closeModal();
     go(hit.href);
   }
+  // Enter waits for the hits of what was typed, since those on show may be of an earlier text. Pages need no wait.
+  const isCurrent = active < pages.length || !(searching || error);
+  useEffect(() => void (entered && isCurrent && hits[active] && choose(hits[active])), [entered, isCurrent]);
+
   function onKeyDown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) setState({ text, active: (active + step + hits.length) % hits.length || 0 });
-    else if (event.key === "Enter" && hits[active]) choose(hits[active]);
+    else if (event.key === "Enter") setState({ text, active, entered: true });
     else return;
     event.preventDefault();
   }
@@ -66,7 +70,7 @@ export function Search() {
         ${
           !hits.length &&
           html`
-          <li class="muted">${searching ? "Searching…" : "Nothing matches. Try whole words, or a task's id."}</li>`
+          <li class="muted">${searching ? "Searching…" : "Nothing matches."}</li>`
         }
       </ul>
       ${error && html`<${Notice} text=${error.message} />`}

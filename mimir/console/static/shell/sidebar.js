@@ -1,4 +1,5 @@
 import { mutate } from "../lib/api.js";
+import { discardDrafts } from "../lib/drafts.js";
 import { online } from "../lib/live.js";
 import { html, useEffect } from "../lib/preact.js";
 import { go, link } from "../lib/router.js";
@@ -12,7 +13,7 @@ import { Search } from "./search.js";
 const openSearch = () => openModal(html`<${Search} />`);
 
 function onKeyDown(event) {
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox]), .code-editor");
   const asked = event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/" && !typing;
   if (!asked || document.querySelector("dialog form")) return;
   event.preventDefault();
@@ -22,6 +23,7 @@ function onKeyDown(event) {
 /** A key from `mimir open` is revoked, if the server answers. One that was pasted is only forgotten. */
 async function signOut() {
   if (isShared()) await Promise.allSettled([mutate("keyRevoke(id: String!)", { id: me.get().id })]);
+  discardDrafts();
   forget();
 }
 

@@ -85,17 +85,6 @@ export const Table = ({ headers, children }) => html`
     </table>
   </div>`;
 
-/** Text as it was written. The rest of a long one is drawn on request. */
-export function Prose({ text, limit = 4000 }) {
-  const [whole, setWhole] = useState(false);
-  const cut = !whole && text.length > limit * 1.2;
-  return html`
-    <div class="prose">
-      ${cut ? `${text.slice(0, limit).trimEnd()}… ` : text}
-      ${cut && html`<button type="button" class="link" onClick=${() => setWhole(true)}>Show all</button>`}
-    </div>`;
-}
-
 /** The start of a long list, and a button for more of it: `[shown, button]`. */
 export function useFirst(items, step) {
   const [limit, setLimit] = useState(step);

@@ -4,7 +4,7 @@ import { theme } from "../lib/theme.js";
 /** A Chart.js plugin for level lines, each `{value, label, color}`. */
 const levelLines = {
   id: "levels",
-  afterDatasetsDraw({ ctx, chartArea, scales }, _, { lines }) {
+  afterDatasetsDraw({ ctx, chartArea, scales }, _, { lines = [] }) {
     ctx.save();
     ctx.setLineDash([5, 4]);
     ctx.font = "500 11px Inter, sans-serif";

@@ -1,9 +1,13 @@
 // What the PM can do with a task, by where it stands.
 import { mutate } from "../lib/api.js";
-import { html, useState } from "../lib/preact.js";
-import { Button, Prose } from "../ui/basics.js";
+import { useDraft } from "../lib/drafts.js";
+import { listed } from "../lib/format.js";
+import { html } from "../lib/preact.js";
+import { Button } from "../ui/basics.js";
 import { Field } from "../ui/forms.js";
 import { FormDialog, attempt, openModal, toast } from "../ui/overlays.js";
+import { Prose } from "../ui/prose.js";
+import { deferTask, deleteTask, markDone, revertTask } from "./endings.js";
 import { editTask } from "./task-form.js";
 import { isSettled } from "./tasks.js";
 
@@ -37,10 +41,11 @@ const ACTIONS = [
     field: "taskDecline",
     asks: { name: "feedback", label: "What must change", required: true, hint: "It goes back to a worker." },
   },
-  { label: "Revise", when: among("needs_pm"), run: (id) => editTask(id, { retry: true }) },
+  { label: "Revise", when: among("needs_pm"), run: ({ id }) => editTask(id, { retry: true }) },
   { label: "Retry", done: "Retried", when: among("needs_pm"), field: "taskRetry" },
   { label: "Reopen", done: "Reopened", when: among("deferred", "done", "cancelled"), field: "taskRetry" },
-  { label: "Edit", when: (task) => task.status !== "needs_pm", run: editTask },
+  { label: "Edit", when: (task) => task.status !== "needs_pm", run: ({ id }) => editTask(id) },
+  { label: "Revert", when: among("done"), run: revertTask },
   {
     label: "Stop",
     done: "Stopped",
@@ -59,13 +64,11 @@ const ACTIONS = [
       required: true,
       hint: "One title a line.",
       type: "[NewTaskInput!]!",
-      parse: (text) =>
-        text
-          .split("\n")
-          .map((line) => ({ title: line.trim() }))
-          .filter(({ title }) => title),
+      parse: (text) => listed(text).map((title) => ({ title })),
     },
   },
+  { label: "Mark done", when: (task) => !isSettled(task), run: markDone },
+  { label: "Defer", when: among("pending", "needs_pm", "proposed"), run: deferTask },
   {
     label: "Cancel task",
     done: "Cancelled",
@@ -78,10 +81,11 @@ const ACTIONS = [
       hint: "Its open subtasks are cancelled too. Dependents stop waiting.",
     },
   },
+  { label: "Delete", when: () => true, run: deleteTask },
 ];
 
 function start(action, task) {
-  if (action.run) return action.run(task.id);
+  if (action.run) return action.run(task);
   if (action.asks) return openModal(html`<${Question} action=${action} task=${task} />`);
   return attempt(() => mutate(`${action.field}(id: String!)`, { id: task.id }), `${action.done} ${task.id}.`);
 }
@@ -97,15 +101,18 @@ export const Actions = ({ task }) => html`
   </div>`;
 
 function Question({ action, task }) {
-  const [text, setText] = useState("");
+  const draft = useDraft(`${action.label} ${task.id}`, { [action.asks.name]: "" });
   const { name, type = "String!", parse = String, ...field } = action.asks;
   async function submit() {
-    await mutate(`${action.field}(id: String!, ${name}: ${type})`, { id: task.id, [name]: parse(text) });
+    await mutate(`${action.field}(id: String!, ${name}: ${type})`, {
+      id: task.id,
+      [name]: parse(draft.values[name]),
+    });
     toast(`${action.done} ${task.id}.`);
   }
   return html`
-    <${FormDialog} title="${action.label}: ${task.title}" action=${action.label} danger=${action.danger} onSubmit=${submit}>
+    <${FormDialog} title="${action.label}: ${task.title}" action=${action.label} danger=${action.danger} draft=${draft} onSubmit=${submit}>
       ${task.question && html`<blockquote><${Prose} text=${task.question} /></blockquote>`}
-      <${Field} rows="4" autofocus value=${text} onChange=${setText} ...${field} />
+      <${Field} rows="4" autofocus ...${draft.bind(name)} ...${field} />
     <//>`;
 }

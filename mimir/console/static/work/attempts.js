@@ -1,13 +1,16 @@
 import { all } from "../lib/api.js";
-import { words } from "../lib/format.js";
+import { duration, words } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
-import { Badge, Prose, Time } from "../ui/basics.js";
+import { link } from "../lib/router.js";
+import { isPlanner } from "../lib/session.js";
+import { Badge, Time } from "../ui/basics.js";
+import { Prose } from "../ui/prose.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { Diff } from "./diff.js";
 
 export const FEEDBACK = "feedback issues requiredFixes";
-const FIELDS = `id stage attemptNumber agent outcome startedAt output reason commit
+const FIELDS = `id taskId stage attemptNumber agent outcome startedAt endedAt output reason commit run { conversationId }
   change { base head branch diff } verdict { score ${FEEDBACK} }`;
 const TONES = {
   running: "accent",
@@ -19,40 +22,52 @@ const TONES = {
   asked: "warn",
 };
 
+export const useAttempts = (id) =>
+  useLoad(() => all("taskAttempts(id: String!)", { id }, FIELDS), [id], ["task"]);
+
 export function Attempts({ task: { id } }) {
-  const state = useLoad(() => all("taskAttempts(id: String!)", { id }, FIELDS), [id], ["task"]);
+  const state = useAttempts(id);
   const draw = (attempts) =>
     attempts.length
-      ? html`<ol class="attempts">${attempts.toReversed().map((it) => html`<${Attempt} key=${it.id} ...${it} />`)}</ol>`
+      ? html`<ol class="attempts">${attempts.toReversed().map((it) => html`<${Attempt} key=${it.id} attempt=${it} />`)}</ol>`
       : html`<${Empty} icon="play" title="No attempts yet" advice="Each claim appears here, with its output, diff and verdict." />`;
   return html`<${Loaded} state=${state}>${draw}<//>`;
 }
 
-const Attempt = ({
+export const AttemptHeader = ({
   stage,
   attemptNumber,
   agent,
   outcome,
   startedAt,
-  output,
-  reason,
+  endedAt,
   commit,
-  change,
   verdict,
 }) => html`
-  <li>
-    <header>
-      <strong>${words(stage)}</strong>
-      <span class="muted">try ${attemptNumber}, by ${agent}</span>
-      <${Badge} tone=${TONES[outcome]}>${words(outcome)}<//>
-      ${verdict?.score != null && html`<${Badge}>Score ${verdict.score}<//>`}
-      ${commit && html`<code title=${commit}>${commit.slice(0, 8)}</code>`}
-      <${Time} at=${startedAt} />
-    </header>
-    ${[output, reason].map((text) => text && html`<${Prose} text=${text} limit=${1200} />`)}
-    ${verdict && html`<${Feedback} ...${verdict} />`}
-    ${change && html`<${Diff} ...${change} />`}
-  </li>`;
+  <header class="attempt">
+    <strong>${words(stage)}</strong>
+    <span class="muted">
+      try ${attemptNumber}, by ${agent}${endedAt && `, in ${duration((new Date(endedAt) - new Date(startedAt)) / 1000)}`}
+    </span>
+    <${Badge} tone=${TONES[outcome]}>${words(outcome)}<//>
+    ${verdict?.score != null && html`<${Badge}>Score ${verdict.score}<//>`}
+    ${commit && html`<code title=${commit}>${commit.slice(0, 8)}</code>`}
+    <${Time} at=${startedAt} />
+  </header>`;
+
+function Attempt({ attempt }) {
+  const { id, taskId, outcome, run, output, reason, change, verdict } = attempt;
+  const more = outcome === "running" ? "Follow its steps" : run?.conversationId && "Read its transcript";
+  return html`
+    <li>
+      <${AttemptHeader} ...${attempt} />
+      ${isPlanner() && more && html`<a class="link" href=${link("activity", { id: taskId, attempt: id })}>${more}</a>`}
+      ${output && html`<${Prose} text=${output} limit=${1200} />`}
+      ${reason && html`<${Prose} plain text=${reason} limit=${1200} />`}
+      ${verdict && html`<${Feedback} ...${verdict} />`}
+      ${change && html`<${Diff} ...${change} />`}
+    </li>`;
+}
 
 export const Feedback = ({ feedback, issues, requiredFixes }) => html`
   ${feedback && html`<${Prose} text=${feedback} limit=${1200} />`}
@@ -60,5 +75,5 @@ export const Feedback = ({ feedback, issues, requiredFixes }) => html`
     ([title, items]) =>
       items.length > 0 &&
       html`
-    <div><h3>${title}</h3><ul class="bullets">${items.map((item) => html`<li>${item}</li>`)}</ul></div>`,
+    <div><h3>${title}</h3><ul class="bullets">${items.map((item) => html`<li><${Prose} text=${item} /></li>`)}</ul></div>`,
   )}`;

@@ -1,10 +1,10 @@
 import { count, matcher, number, words } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { amend } from "../lib/router.js";
-import { Badge, Filter, Icon, Page, Time, useFirst } from "../ui/basics.js";
+import { Badge, Filter, Page, Time, useFirst } from "../ui/basics.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { NewTaskButton, NoTasks } from "./task-form.js";
-import { PRIORITIES, stateOf, taskLink, useTasks } from "./tasks.js";
+import { Holder, PRIORITIES, stateOf, taskLink, useLapsed, useTasks } from "./tasks.js";
 
 // A column that is not `always` there appears when it has a task.
 const COLUMNS = [
@@ -18,10 +18,15 @@ const COLUMNS = [
   { name: "deferred" },
   { name: "cancelled", newestFirst: true },
 ];
-const STAGES = { review: "Awaits review", approval: "Awaits approval", merge: "Awaits merge", revert: "Awaits revert" };
+const STAGES = {
+  review: "Awaits review",
+  approval: "Awaits approval",
+  merge: "Awaits merge",
+  revert: "Awaits revert",
+};
 
 const byPriority = (a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);
-const byRecency = (a, b) => new Date(b.updatedAt) - new Date(a.updatedAt);
+const byRecency = (a, b) => (b.updatedAt > a.updatedAt) - (b.updatedAt < a.updatedAt);
 
 export default function Board({ params }) {
   const tools = html`
@@ -53,19 +58,23 @@ function Summary({ tasks }) {
         </div>
       </div>
       <ul class="leases" aria-label="Leases">
-        ${leased.map(
-          (task) => html`
-          <li key=${task.id}>
-            <a href=${taskLink(task.id)} title=${task.title}>
-              <i class="dot ${task.status}" /><strong>${task.holder}</strong>
-              ${` ${{ review: "reviews", merge: "merges" }[task.stage] ?? "works on"} `}
-              <span class="id">${task.id}</span> <${Time} at=${task.updatedAt} />
-            </a>
-          </li>`,
-        )}
+        ${leased.map((task) => html`<${Lease} key=${task.id} task=${task} />`)}
         ${!leased.length && html`<li class="muted">No agent holds a lease. <code>mimir work</code> starts some.</li>`}
       </ul>
     </div>`;
+}
+
+function Lease({ task }) {
+  const lapsed = useLapsed(task);
+  const doing = { review: "reviews", merge: "merges", revert: "reverts" }[task.stage] ?? "works on";
+  return html`
+    <li>
+      <a href=${taskLink(task.id)} title=${task.title}>
+        <i class="dot ${lapsed ? "needs_pm" : task.status}" /><strong>${task.holder}</strong>
+        ${` ${lapsed ? "lost its lease on" : doing} `}
+        <span class="id">${task.id}</span> <${Time} at=${lapsed ? task.leaseExpiresAt : task.updatedAt} />
+      </a>
+    </li>`;
 }
 
 function Columns({ tasks, filter }) {
@@ -107,7 +116,7 @@ function Card({ task }) {
       </header>
       <p>${task.title}</p>
       <footer>
-        ${task.holder && html`<${Badge} tone="accent"><${Icon} name="user" />${task.holder}<//>`}
+        ${task.holder && html`<${Holder} task=${task} />`}
         ${awaits && html`<${Badge}>${STAGES[task.stage]}<//>`}
         ${task.triesSpent > 0 && html`<${Badge}>Sent back ${task.triesSpent}×<//>`}
       </footer>

@@ -1,39 +1,54 @@
 // The dependency graph. It stays readable by showing one level of the plan, or one task's surroundings.
+import { get } from "../lib/api.js";
 import { count, number, words } from "../lib/format.js";
-import { html, useLayoutEffect, useMemo, useRef, useState } from "../lib/preact.js";
+import { useLoad } from "../lib/live.js";
+import { html } from "../lib/preact.js";
 import { amend, go, here, link } from "../lib/router.js";
-import { Button, Icon, Page } from "../ui/basics.js";
+import { Icon, Page, Section } from "../ui/basics.js";
+import { Diagram } from "../ui/diagram.js";
 import { Check, Picker } from "../ui/forms.js";
 import { Empty, Loaded } from "../ui/states.js";
-import { NODE, around, arrange, level, nearWork } from "./layout.js";
+import { around, level, nearWork } from "./selection.js";
 import { NoTasks } from "./task-form.js";
-import { isSettled, stateOf, taskLink, useTasks } from "./tasks.js";
+import { TASK_NOUNS, TaskList, isSettled, stateOf, taskLink, useTasks } from "./tasks.js";
 
 const FOCUS_DEPTH = 2;
 const READABLE_TASKS = 60;
 const MOST_TASKS = 1000;
-const READABLE_ZOOM = 0.8;
-const MARGIN = 24;
 const LEGEND = ["blocked", "ready", "in_progress", "in_review", "needs_pm", "done"];
 
-export default function GraphPage({ params: { under = null, focus, open, all } }) {
+export default function GraphPage({ params: { under = null, focus, open, all, critical } }) {
   const state = useTasks();
+  const wantsPath = Boolean(critical) && !focus;
+  const schedule = useLoad(
+    async () => wantsPath && get("schedule", {}, "criticalPath"),
+    [wantsPath],
+    TASK_NOUNS,
+  );
   const tools = html`
+    ${!focus && html`<${Check} label="Critical path" value=${wantsPath} onChange=${(on) => amend({ critical: on && "1" })} />`}
     <${Check} label="Hide finished" value=${Boolean(open)} onChange=${(hide) => amend({ open: hide && "1" })} />
     <${Picker} label="Focus on a task" choices=${state.data ?? []} onPick=${(id) => go(here({ focus: id }))} />`;
 
   function draw(tasks) {
     if (!tasks.length) return html`<${NoTasks} />`;
-    const chosen = focus ? around(tasks, focus, FOCUS_DEPTH) : level(tasks, under);
-    const wanted = chosen.filter((task) => !(open && isSettled(task)) || task.id === focus);
-    const nodes = nearWork(wanted, all || focus ? MOST_TASKS : READABLE_TASKS);
+    const { nodes, blockers, criticalPath } = focus
+      ? around(tasks, focus, FOCUS_DEPTH)
+      : { nodes: level(tasks, under), criticalPath: schedule.data?.criticalPath };
+    const wanted = nodes.filter((task) => !(open && isSettled(task)) || task.id === focus);
+    const shown = nearWork(wanted, all || focus ? MOST_TASKS : READABLE_TASKS, focus);
+    const onPath = new Set(criticalPath);
     return html`
-      <${Trail} tasks=${tasks} under=${under} focus=${focus} shown=${nodes.length} total=${wanted.length} />
-      ${
-        nodes.length
-          ? html`<${Canvas} key="${under} ${focus} ${open} ${all}" nodes=${nodes} focus=${focus} />`
-          : html`<${Empty} icon="workflow" title="Nothing to draw here" advice="Show finished tasks, or go back to the whole plan." />`
-      }`;
+      <${Trail} tasks=${tasks} under=${under} focus=${focus} shown=${shown.length} total=${wanted.length} />
+      <div class="with-aside">
+        ${
+          shown.length
+            ? html`<${Diagram} key="${under} ${focus} ${open} ${all}" nodes=${shown.map((task) => node(task, onPath))}
+                focus=${focus} startAt=${["in_progress", "ready"]} />`
+            : html`<${Empty} icon="workflow" title="Nothing to draw here" advice="Show finished tasks, or go back to the whole plan." />`
+        }
+        ${criticalPath && html`<${Waits} blockers=${blockers} criticalPath=${criticalPath} />`}
+      </div>`;
   }
   return html`<${Page} title="Graph" tools=${tools} fill><${Loaded} state=${state}>${draw}<//><//>`;
 }
@@ -49,7 +64,7 @@ function Trail({ tasks, under, focus, shown, total }) {
         <a href=${link("graph")}>Whole plan</a>
         ${
           focus
-            ? html`<${Icon} name="chevron-right" />Within ${FOCUS_DEPTH} steps of <span class="id">${focus}</span>`
+            ? html`<${Icon} name="chevron-right" />Around <span class="id">${focus}</span>`
             : ancestry(under).map(
                 ({ id, title }) =>
                   html`<${Icon} name="chevron-right" /><a href=${here({ under: id })}>${title}</a>`,
@@ -62,80 +77,37 @@ function Trail({ tasks, under, focus, shown, total }) {
     </div>`;
 }
 
-function Canvas({ nodes, focus }) {
-  const shape = JSON.stringify(nodes.map((node) => [node.id, node.dependencies]));
-  const { parts, width, height } = useMemo(() => arrange(nodes), [shape]);
-  const tasks = new Map(nodes.map((node) => [node.id, node]));
-  const viewport = useRef();
-  const [zoom, setZoom] = useState(1);
-  const [pointed, setPointed] = useState();
-  const lit = pointed ?? focus;
-
-  function fitting() {
-    const { clientWidth, clientHeight } = viewport.current;
-    return Math.min(1, clientWidth / (width + 2 * MARGIN), clientHeight / (height + 2 * MARGIN));
-  }
-  useLayoutEffect(() => {
-    setZoom(Math.max(fitting(), READABLE_ZOOM));
-    requestAnimationFrame(() => {
-      const start = [".focused", ".in_progress", ".ready", ""].map((kind) =>
-        viewport.current?.querySelector(`.node${kind}`),
-      );
-      start.find(Boolean)?.scrollIntoView({ block: "center", inline: "center" });
-    });
-  }, []);
-  function zoomTo(next) {
-    const { scrollLeft, scrollTop, clientWidth, clientHeight } = viewport.current;
-    const centred = (offset, size) => ((offset + size / 2) * next) / zoom - size / 2;
-    setZoom(next);
-    requestAnimationFrame(() =>
-      viewport.current.scrollTo(centred(scrollLeft, clientWidth), centred(scrollTop, clientHeight)),
-    );
-  }
-  const pan = (event) => event.buttons === 1 && viewport.current.scrollBy(-event.movementX, -event.movementY);
-
+function Waits({ blockers, criticalPath }) {
+  const next = blockers?.filter((task) => stateOf(task) !== "blocked") ?? [];
+  const ids = (tasks) => tasks.map((task) => task.id);
   return html`
-    <div class="graph">
-      <div class="viewport" ref=${viewport} onMouseMove=${pan}>
-        <div class="sheet" style=${{ width: `${width}px`, height: `${height}px`, padding: `${MARGIN}px`, zoom }}>
-          ${parts.map(
-            (part) => html`
-            <div class="part" style=${{ translate: `${part.x}px ${part.y}px` }}>
-              <svg aria-hidden="true">
-                ${part.edges.map(({ from, to, path }) => html`<path d=${path} class=${[from, to].includes(lit) ? "lit" : ""} />`)}
-              </svg>
-              ${part.places.map(
-                ({ id, x, y }) => html`
-                <${Node} key=${id} task=${tasks.get(id)} x=${x} y=${y} focused=${id === focus} onPoint=${setPointed} />`,
-              )}
-            </div>`,
-          )}
-        </div>
-      </div>
-      <div class="zoom">
-        <${Button} icon="plus" label="Zoom in" onClick=${() => zoomTo(Math.min(zoom * 1.3, 1.7))} />
-        <${Button} icon="minus" label="Zoom out" onClick=${() => zoomTo(Math.max(zoom / 1.3, fitting() / 1.3))} />
-        <${Button} icon="maximize" label="Fit to the window" onClick=${() => zoomTo(fitting())} />
-      </div>
-    </div>`;
+    <aside>
+      ${next.length > 0 && html`<${Section} title="What is next"><${TaskList} ids=${ids(next)} /><//>`}
+      ${blockers && html`<${Section} title="Waits for"><${TaskList} ids=${ids(blockers)} none="No other task." /><//>`}
+      ${
+        (!blockers || criticalPath.length > 0) &&
+        html`
+        <${Section} title="Critical path" tools=${html`<small>${count(criticalPath.length, "task")}, one after another</small>`}>
+          <${TaskList} ids=${criticalPath} none="No task is open." />
+        <//>`
+      }
+    </aside>`;
 }
 
-function Node({ task, x, y, focused, onPoint }) {
-  const { id, title, subtasks = [] } = task;
+function node(task, criticalPath) {
+  const { id, title, dependencies, subtasks = [] } = task;
   const state = stateOf(task);
-  const box = { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
-  return html`
-    <div class="node ${state} ${focused ? "focused" : ""}" style=${box} onFocusIn=${() => onPoint(id)}
-      onMouseEnter=${() => onPoint(id)} onMouseLeave=${() => onPoint()}>
-      <a href=${taskLink(id)} title="${title} (${words(state)})" draggable=${false}>
-        <span class="id">${id}</span> <p>${title}</p>
-      </a>
-      ${
-        subtasks.length > 0 &&
-        html`
-        <a class="badge" href=${here({ under: id })} aria-label="Subtasks of ${id}" title="Open its subtasks">
-          ${subtasks.filter(isSettled).length}/${subtasks.length}<${Icon} name="chevron-right" />
-        </a>`
-      }
-    </div>`;
+  const isCritical = [task, ...subtasks].some((it) => criticalPath.has(it.id));
+  const content = html`
+    <a href=${taskLink(id)} title="${title} (${words(state)})" draggable=${false}>
+      <span class="id">${id}</span> <p>${title}</p>
+    </a>
+    ${
+      subtasks.length > 0 &&
+      html`
+      <a class="badge" href=${here({ under: id })} aria-label="Subtasks of ${id}" title="Open its subtasks">
+        ${subtasks.filter(isSettled).length}/${subtasks.length}<${Icon} name="chevron-right" />
+      </a>`
+    }`;
+  return { id, dependencies, content, kind: `${state} ${isCritical ? "critical" : ""}` };
 }

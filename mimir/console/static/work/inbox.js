@@ -1,19 +1,35 @@
 // What waits for the PM: questions, changes to approve and proposed work.
-import { all, get } from "../lib/api.js";
+import { all, get, mutate } from "../lib/api.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
-import { Page, Prose, Section, Time, useFirst } from "../ui/basics.js";
+import { Button, Page, Section, Time, useFirst } from "../ui/basics.js";
+import { attempt } from "../ui/overlays.js";
+import { Prose } from "../ui/prose.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { Actions, awaitsApproval } from "./actions.js";
 import { FEEDBACK, Feedback } from "./attempts.js";
 import { Diff } from "./diff.js";
 import { TASK_NOUNS, TaskLink } from "./tasks.js";
 
+// Why a task is here, by the kind of the event that brought it.
+const REASONS = {
+  task_asked: (who) => `${who} asked a question`,
+  task_proposed: (who) => `${who} proposed it`,
+  task_stopped: (who) => `${who} stopped it`,
+  task_rejected: (who) => `${who} rejected its last try`,
+  task_declined: (who) => `${who} declined its last try`,
+  task_failed: (who) => `${who} failed at its last try`,
+  task_lapsed: () => "The lease of its last try ran out",
+  task_passed: (who) => `${who} passed it`,
+  task_submitted: (who) => `${who} submitted it`,
+};
+
 const FIELDS = `id title status stage description question updatedAt errorContext { ${FEEDBACK} }`;
 
 async function load() {
   const having = (status) => all("tasks(filter: TaskFilterInput)", { filter: { status } }, FIELDS);
   const [stuck, inReview, proposed] = await Promise.all(["needs_pm", "in_review", "proposed"].map(having));
+  const outdated = await get("outdatedTasks", {}, "finished { id title subjects }");
   return [
     { title: "Needs a decision", tasks: stuck, Detail: Stuck },
     { title: "Awaits approval", tasks: inReview.filter(awaitsApproval), Detail: Submission },
@@ -22,6 +38,7 @@ async function load() {
       tasks: proposed,
       Detail: ({ description }) => html`<${Prose} text=${description} />`,
     },
+    { title: "Finished under an older text", tasks: outdated.finished, Entry: Outdated },
   ].filter((group) => group.tasks.length);
 }
 
@@ -34,20 +51,50 @@ export default function Inbox() {
   return html`<${Page} title="Inbox"><${Loaded} state=${useLoad(load, [], TASK_NOUNS)}>${draw}<//><//>`;
 }
 
-function Group({ title, tasks, Detail }) {
+function Group({ title, tasks, Detail, Entry = Waiting }) {
   const [shown, more] = useFirst(tasks, 10);
   return html`
     <${Section} title=${title}>
       ${shown.map(
         (task) => html`
         <article key=${task.id} class="panel waiting" aria-label=${task.title}>
-          <header><${TaskLink} ...${task} /><${Time} at=${task.updatedAt} /></header>
-          <${Detail} ...${task} />
-          <${Actions} task=${task} />
+          <header><${TaskLink} ...${task} /></header>
+          <${Entry} task=${task} Detail=${Detail} />
         </article>`,
       )}
       ${more}
     <//>`;
+}
+
+/** The event that brought a task to where it waits. Later edits of its text do not count. */
+async function arrival({ id, status }) {
+  const fields = "items { kind actor at toStatus }";
+  const { items } = await get("events(taskId: String, first: Int!)", { taskId: id, first: 1000 }, fields);
+  const brought = ({ kind, toStatus }) =>
+    toStatus === status || (status === "in_review" && kind === "task_passed");
+  return items.findLast(brought) ?? {};
+}
+
+function Waiting({ task, Detail }) {
+  const { data } = useLoad(() => arrival(task), [task.id, task.updatedAt]);
+  const reason = data?.kind
+    ? (REASONS[data.kind]?.(data.actor) ?? `${data.actor} put it here`)
+    : "It came with the plan";
+  return html`
+    <p class="muted reason">${data && html`${reason}, <${Time} at=${data.at ?? task.updatedAt} />.`}</p>
+    <${Detail} ...${task} />
+    <${Actions} task=${task} />`;
+}
+
+function Outdated({ task: { id, subjects } }) {
+  const settle = (field, done) => () =>
+    attempt(() => mutate(`${field}(ids: [String!])`, { ids: [id] }), `${done} ${id}.`);
+  return html`
+    <p class="muted">Changed since it was done: ${subjects.join(", ")}.</p>
+    <div class="actions">
+      <${Button} kind="primary" onClick=${settle("taskReopen", "Reopened")}>Reopen<//>
+      <${Button} onClick=${settle("taskKeep", "Kept")}>Keep as it is<//>
+    </div>`;
 }
 
 const Stuck = ({ question, errorContext }) => html`

@@ -1,10 +1,12 @@
 import { mutate } from "../lib/api.js";
-import { ROLE_NAMES } from "../lib/format.js";
+import { useDraft } from "../lib/drafts.js";
+import { ROLE_NAMES, listed } from "../lib/format.js";
 import { html } from "../lib/preact.js";
 import { amend, route } from "../lib/router.js";
-import { Check, Chips, Field, useDraft, useVersion } from "../ui/forms.js";
-import { FormDialog, openModal, toast } from "../ui/overlays.js";
-import { useTaskNames } from "./tasks.js";
+import { Check, Chips, Field, useVersion } from "../ui/forms.js";
+import { FormDialog, confirmDelete, openModal, toast } from "../ui/overlays.js";
+import { useTasks } from "./tasks.js";
+import { askIfTouching } from "./touched.js";
 
 export const NOTE_KINDS = {
   research: "Research",
@@ -12,35 +14,51 @@ export const NOTE_KINDS = {
   decision: "Decision",
   rule: "Rule",
 };
+export const NOTE = "id kind title text sharedWith tasks paths version updatedAt";
 const CREATE = "noteCreate(note: NewNoteInput!, taskIds: [String!])";
 const UPDATE = "noteUpdate(id: String!, patch: NotePatchInput!, expectedVersion: Int)";
 
-/** Without a note it makes one, which informs `taskIds`. */
-export const editNote = (note, taskIds = []) =>
-  openModal(html`<${NoteForm} note=${note} taskIds=${taskIds} />`);
+export const editNote = (note) => openModal(html`<${NoteForm} note=${note} />`);
 
-function NoteForm({ note, taskIds }) {
-  const { values, edited, bind } = useDraft(note ?? { kind: "research", sharedWith: [], taskIds });
+/** It informs these `tasks`, or as a rule binds them. */
+export const newNote = ({ kind = "research", tasks = [] } = {}) =>
+  openModal(html`<${NoteForm} blank=${{ kind, tasks, sharedWith: [], paths: [] }} />`);
+
+export function deleteNote({ id, kind, title }) {
+  const consequence =
+    kind === "rule" ? "It binds no task from then on." : "It leaves every task that it informs.";
+  confirmDelete(`Delete ${title}?`, consequence, async (confirmed) => {
+    if (!confirmed) await askIfTouching({ noteDelete: { id } }, "Delete");
+    await mutate("noteDelete(id: String!)", { id });
+    amend({ note: null });
+  });
+}
+
+function NoteForm({ note, blank }) {
+  const draft = useDraft(note ? `note ${note.id}` : `new ${blank.kind} ${blank.tasks}`, note ?? blank);
+  const { values, edited, bind } = draft;
   const againstVersion = useVersion(note?.version);
-  const tasks = useTaskNames().data ?? [];
+  const choices = useTasks().data ?? [];
+  const isRule = values.kind === "rule";
 
-  async function create() {
-    const { taskIds, ...fields } = values;
-    const { id } = await mutate(CREATE, { note: fields, taskIds }, "id");
+  /** Only a rule has a scope. */
+  function scoped({ tasks, paths, ...fields }) {
+    return isRule ? { ...fields, tasks, paths: paths && listed(paths.join("\n")) } : fields;
+  }
+  async function create(confirmed) {
+    if (isRule && !confirmed) await askIfTouching({ noteCreate: scoped(values) }, "Create");
+    const { id } = await mutate(CREATE, { note: scoped(values), taskIds: values.tasks }, "id");
     if (route.get().page === "notes") amend({ note: id });
   }
-  async function update() {
-    await againstVersion((expectedVersion) =>
-      mutate(UPDATE, { id: note.id, patch: edited, expectedVersion }),
-    );
+  async function update(confirmed) {
+    const noteUpdate = { id: note.id, patch: scoped(edited) };
+    if (!confirmed) await askIfTouching({ noteUpdate }, "Save");
+    await againstVersion((expectedVersion) => mutate(UPDATE, { ...noteUpdate, expectedVersion }));
     toast("Saved.");
   }
-  function share(role, shared) {
-    const others = values.sharedWith.filter((it) => it !== role);
-    bind("sharedWith").onChange(shared ? [...others, role] : others);
-  }
+  const noun = isRule ? "rule" : "note";
   return html`
-    <${FormDialog} kind="wide" title=${note ? "Edit note" : "New note"} action=${note ? "Save" : "Create"}
+    <${FormDialog} kind="wide" title="${note ? "Edit" : "New"} ${noun}" action=${note ? "Save" : "Create"} draft=${draft}
       onSubmit=${note ? update : create}>
       <div class="two-thirds">
         <div class="fields">
@@ -49,17 +67,27 @@ function NoteForm({ note, taskIds }) {
         </div>
         <div class="fields">
           <${Field} label="Kind" options=${NOTE_KINDS} ...${bind("kind")} />
-          ${!note && html`<${Chips} label="Tasks that it informs" choices=${tasks} ...${bind("taskIds")} />`}
-          <div class="field" role="group" aria-label="Shared with">
-            <span>Shared with</span>
-            ${["WORKER", "QC"].map(
-              (role) => html`
-              <${Check} label=${ROLE_NAMES[role]} value=${values.sharedWith.includes(role)}
-                onChange=${(shared) => share(role, shared)} />`,
-            )}
-            <small>${values.kind === "rule" ? "Both always read a rule." : "Otherwise only the PM reads it."}</small>
-          </div>
+          ${(isRule || !note) && html`<${Chips} label="Tasks that it ${isRule ? "binds" : "informs"}" choices=${choices} ...${bind("tasks")} />`}
+          ${
+            isRule
+              ? html`
+              <${Field} label="Files that it binds" name="paths" rows="3" placeholder="src/prices/**" value=${values.paths.join("\n")}
+                onChange=${(text) => draft.edit({ paths: text.split("\n") })}
+                hint="With no tasks and no files, it binds every task. Workers and QC always read a rule." />`
+              : html`<${Sharing} ...${bind("sharedWith")} />`
+          }
         </div>
       </div>
     <//>`;
 }
+
+const Sharing = ({ value, onChange }) => html`
+  <div class="field" role="group" aria-label="Shared with">
+    <span>Shared with</span>
+    ${["WORKER", "QC"].map(
+      (role) => html`
+      <${Check} label=${ROLE_NAMES[role]} value=${value.includes(role)}
+        onChange=${(shared) => onChange([...value.filter((it) => it !== role), ...(shared ? [role] : [])])} />`,
+    )}
+    <small>Otherwise only the PM reads it.</small>
+  </div>`;

@@ -1,25 +1,40 @@
-import { all, get, mutate } from "../lib/api.js";
+import { all, get } from "../lib/api.js";
 import { ROLE_NAMES, matcher } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { amend, here } from "../lib/router.js";
 import { isPlanner } from "../lib/session.js";
-import { Badge, Button, Filter, Page, Prose, Section, Time, useFirst } from "../ui/basics.js";
-import { confirmDelete } from "../ui/overlays.js";
-import { Empty, Loaded } from "../ui/states.js";
-import { NOTE_KINDS, editNote } from "./note-form.js";
-import { TASK_NOUNS, TaskLink } from "./tasks.js";
+import { Badge, Button, Filter, Page, Section, Time, useFirst } from "../ui/basics.js";
+import { Check } from "../ui/forms.js";
+import { Prose } from "../ui/prose.js";
+import { Empty, Loaded, Notice } from "../ui/states.js";
+import { NOTE, NOTE_KINDS, deleteNote, editNote, newNote } from "./note-form.js";
+import { TASK_NOUNS, TaskList } from "./tasks.js";
+
+/** A note is `stale` if the last full scan found that the file which it was read from had changed, or gone. */
+async function loadList() {
+  const [notes, { staleSources }] = await Promise.all([
+    all("notes", {}, "id kind title source { path sha256 }"),
+    isPlanner() ? get("whitelist", {}, "staleSources") : { staleSources: [] },
+  ]);
+  return notes.map((note) => ({ ...note, stale: staleSources.includes(note.source?.sha256) }));
+}
 
 export default function Notes({ params }) {
-  const state = useLoad(() => all("notes", {}, "id kind title"), [], ["note", "plan"]);
+  const state = useLoad(loadList, [], ["note", "plan", "whitelist"]);
+  const stale = (state.data ?? []).filter((note) => note.stale);
   const matches = matcher(params.filter);
   const [shown, more] = useFirst(
-    (state.data ?? []).filter((note) => matches(note.title, note.kind)),
+    (params.stale ? stale : (state.data ?? [])).filter((note) => matches(note.title, note.kind)),
     200,
   );
   const tools = html`
+    ${
+      (stale.length > 0 || params.stale) &&
+      html`<${Check} label="Only the ${stale.length} stale" value=${Boolean(params.stale)} onChange=${(on) => amend({ stale: on && "1", note: null })} />`
+    }
     <${Filter} label="Filter notes" value=${params.filter} onChange=${(filter) => amend({ filter })} />
-    ${isPlanner() && html`<${Button} kind="primary" icon="plus" onClick=${() => editNote()}>New note<//>`}`;
+    ${isPlanner() && html`<${Button} kind="primary" icon="plus" onClick=${() => newNote()}>New note<//>`}`;
 
   function draw(notes) {
     if (!notes.length) {
@@ -28,17 +43,19 @@ export default function Notes({ params }) {
         : "Your key shows only the notes that the PM shares with its role.";
       return html`<${Empty} icon="book-open" title="No research yet" advice=${advice} />`;
     }
-    const chosen = params.note ?? notes[0].id;
+    const chosen = params.note ?? (shown[0] ?? notes[0]).id;
     return html`
       <div class="split">
         <nav class="list" aria-label="Notes">
           ${shown.map(
-            ({ id, kind, title }) => html`
-            <a href=${here({ note: id })} aria-current=${id === chosen}>${title}<small>${NOTE_KINDS[kind]}</small></a>`,
+            ({ id, kind, title, stale }) => html`
+            <a href=${here({ note: id })} aria-current=${id === chosen}>
+              ${title}<small>${NOTE_KINDS[kind]} ${stale && html`<${Badge} tone="warn">Stale<//>`}</small>
+            </a>`,
           )}
           ${more}${!shown.length && html`<p class="muted">No title matches.</p>`}
         </nav>
-        <div class="detail"><${Note} key=${chosen} id=${chosen} /></div>
+        <div class="detail"><${Note} key=${chosen} id=${chosen} staleFile=${stale.find(({ id }) => id === chosen)?.source.path} /></div>
       </div>`;
   }
   return html`<${Page} title="Research" tools=${tools} fill><${Loaded} state=${state}>${draw}<//><//>`;
@@ -46,7 +63,7 @@ export default function Notes({ params }) {
 
 async function load(id) {
   const [note, linked] = await Promise.all([
-    get("note(id: String!)", { id }, "id kind title text sharedWith version updatedAt"),
+    get("note(id: String!)", { id }, NOTE),
     isPlanner()
       ? all("neighbors(node: NodeRefInput!)", { node: { kind: "note", id } }, "node { kind id title }")
       : [],
@@ -54,12 +71,7 @@ async function load(id) {
   return { note, tasks: linked.map(({ node }) => node).filter((node) => node.kind === "task") };
 }
 
-function Note({ id }) {
-  const remove = (note) =>
-    confirmDelete(`Delete ${note.title}?`, "It leaves every task that it informs.", async () => {
-      await mutate("noteDelete(id: String!)", { id });
-      amend({ note: null });
-    });
+function Note({ id, staleFile }) {
   const draw = ({ note, tasks }) => html`
     <article class="narrow">
       <header class="title">
@@ -68,7 +80,7 @@ function Note({ id }) {
           isPlanner() &&
           html`
           <${Button} icon="pencil" onClick=${() => editNote(note)}>Edit<//>
-          <${Button} icon="trash" label="Delete" onClick=${() => remove(note)} />`
+          <${Button} icon="trash" label="Delete" onClick=${() => deleteNote(note)} />`
         }
       </header>
       <div class="actions">
@@ -76,11 +88,12 @@ function Note({ id }) {
         ${note.sharedWith.map((role) => html`<${Badge} tone="accent">Shared with ${ROLE_NAMES[role]}<//>`)}
         <${Time} at=${note.updatedAt} />
       </div>
+      ${staleFile && html`<${Notice} tone="warn" text="${staleFile} has changed or gone since this was read from it. \`mimir research add\` reads it again." />`}
       <${Prose} text=${note.text} limit=${30_000} />
       ${
         tasks.length > 0 &&
         html`
-        <${Section} title="Informs"><ul class="rows">${tasks.map((task) => html`<li><${TaskLink} ...${task} /></li>`)}</ul><//>`
+        <${Section} title="Informs"><${TaskList} ids=${tasks.map(({ id }) => id)} /><//>`
       }
     </article>`;
   return html`<${Loaded} state=${useLoad(() => load(id), [id], ["note", ...TASK_NOUNS])}>${draw}<//>`;

@@ -1,18 +1,20 @@
 import { all, get, mutate } from "../lib/api.js";
+import { useDraft } from "../lib/drafts.js";
 import { words } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { go } from "../lib/router.js";
 import { isPlanner } from "../lib/session.js";
 import { Button } from "../ui/basics.js";
-import { Check, Chips, Field, useDraft, useVersion } from "../ui/forms.js";
+import { Check, Chips, Field, useVersion } from "../ui/forms.js";
 import { FormDialog, attempt, openModal, toast } from "../ui/overlays.js";
 import { Empty } from "../ui/states.js";
-import { PRIORITIES, taskLink, useTaskNames } from "./tasks.js";
+import { PRIORITIES, taskLink, useTasks } from "./tasks.js";
+import { askIfTouching } from "./touched.js";
 
 const BLANK = { priority: "medium", maxRetries: 2, dependencies: [], files: [], notes: [] };
 const FIELDS = `id version title description requirements verificationCriteria shareCriteria priority parent
-  dependencies files notes workerRole qcRole maxRetries`;
+  dependencies files notes workerRole qcRole maxRetries allowEmpty`;
 const UPDATE = "taskUpdate(id: String!, patch: TaskPatchInput!, expectedVersion: Int)";
 
 export const NewTaskButton = () =>
@@ -43,25 +45,26 @@ function cleaned(draft) {
 }
 
 function TaskForm({ task, retry }) {
-  const { values, edited, bind } = useDraft(task ?? BLANK);
+  const draft = useDraft(task ? `task ${task.id}` : "new task", task ?? BLANK);
+  const { values, edited, bind } = draft;
   const againstVersion = useVersion(task?.version);
-  const others = (useTaskNames().data ?? []).filter(({ id }) => id !== task?.id);
+  const others = (useTasks().data ?? []).filter(({ id }) => id !== task?.id);
   const notes = useLoad(() => all("notes", {}, "id title"), []).data ?? [];
 
   async function create() {
     const { id } = await mutate("taskCreate(task: NewTaskInput!)", { task: cleaned(edited) }, "id");
     go(taskLink(id));
   }
-  async function update() {
-    await againstVersion((expectedVersion) =>
-      mutate(UPDATE, { id: task.id, patch: cleaned(edited), expectedVersion }),
-    );
+  async function update(confirmed) {
+    const taskUpdate = { id: task.id, patch: cleaned(edited) };
+    if (!confirmed) await askIfTouching({ taskUpdate }, "Save", retry && task.id);
+    await againstVersion((expectedVersion) => mutate(UPDATE, { ...taskUpdate, expectedVersion }));
     if (retry) await mutate("taskRetry(id: String!)", { id: task.id });
     toast(`Saved ${task.id}.`);
   }
   return html`
     <${FormDialog} kind="wide" title=${task ? `Edit ${task.id}` : "New task"} onSubmit=${task ? update : create}
-      action=${retry ? "Save and retry" : task ? "Save" : "Create"}>
+      draft=${draft} action=${retry ? "Save and retry" : task ? "Save" : "Create"}>
       <div class="two-thirds">
         <div class="fields">
           <${Field} label="Title" required autofocus ...${bind("title")} />
@@ -69,7 +72,7 @@ function TaskForm({ task, retry }) {
           <${Field} label="Requirements" rows="6" ...${bind("requirements")} />
           <${Field} label="Verification criteria" rows="3" ...${bind("verificationCriteria")} />
           <${Check} label="Workers may read the criteria" ...${bind("shareCriteria")} />
-          <${Field} label="Files that it will change" rows="2" placeholder="One path a line" spellcheck=${false}
+          <${Field} label="Files that it will change" name="files" rows="2" placeholder="One path a line" spellcheck=${false}
             value=${values.files.join("\n")} onChange=${(text) => bind("files").onChange(text.split("\n"))} />
         </div>
         <div class="fields">
@@ -77,9 +80,9 @@ function TaskForm({ task, retry }) {
           <div class="pair">
             <${Field} label="Priority" options=${Object.fromEntries(PRIORITIES.map((name) => [name, words(name)]))}
               ...${bind("priority")} />
-            <${Field} label="Retries" type="number" min="0" required ...${bind("maxRetries")} />
+            <${Field} label="Retries" type="number" min="0" max="1000" required ...${bind("maxRetries")} />
           </div>
-          <${Chips} label="Parent" choices=${others} value=${values.parent ? [values.parent] : []}
+          <${Chips} label="Parent" name="parent" choices=${others} value=${values.parent ? [values.parent] : []}
             onChange=${(ids) => bind("parent").onChange(ids.at(-1) ?? null)} />
           <${Chips} label="Depends on" choices=${others} ...${bind("dependencies")} />
           <${Chips} label="Research and notes" choices=${notes} ...${bind("notes")} />
@@ -87,6 +90,7 @@ function TaskForm({ task, retry }) {
             <${Field} label="Worker role" placeholder="Any" ...${bind("workerRole")} />
             <${Field} label="QC role" placeholder="Any" ...${bind("qcRole")} />
           </div>
+          <${Check} label="It may change no file" ...${bind("allowEmpty")} />
         </div>
       </div>
     <//>`;

@@ -5,23 +5,24 @@ import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { amend, go, link } from "../lib/router.js";
 import { isPlanner, me } from "../lib/session.js";
-import { Badge, Button, Prose, Section, Segments, Status, Time, useFirst } from "../ui/basics.js";
+import { Badge, Button, Section, Segments, Status, Time } from "../ui/basics.js";
 import { Dialog } from "../ui/overlays.js";
+import { Prose } from "../ui/prose.js";
 import { Loaded } from "../ui/states.js";
 import { Actions } from "./actions.js";
 import { Attempts, FEEDBACK, Feedback } from "./attempts.js";
-import { editNote } from "./note-form.js";
-import { TASK_NOUNS, TaskLink, stateOf, taskLink } from "./tasks.js";
+import { newNote } from "./note-form.js";
+import { Holder, TASK_NOUNS, TaskLink, TaskList, stateOf, taskLink, useTasksById } from "./tasks.js";
 
 const FIELDS = `id title status stage ready priority holder parent dependencies files description requirements
-  verificationCriteria workerOutput question workerRole qcRole attemptNumber maxRetries updatedAt
+  verificationCriteria workerOutput question workerRole qcRole attemptNumber maxRetries updatedAt remarks
   errorContext { ${FEEDBACK} }`;
 
 async function load(id) {
   const [task, blockers, subtasks, notes] = await Promise.all([
     get("task(id: String!)", { id }, FIELDS),
-    get("taskBlockers(id: String!)", { id }, "kind message"),
-    all("tasks(filter: TaskFilterInput)", { filter: { parent: id } }, "id title status ready"),
+    get("taskBlockers(id: String!)", { id }, "taskId message"),
+    all("tasks(filter: TaskFilterInput)", { filter: { parent: id } }, "id"),
     all("notes(taskId: String)", { taskId: id }, "id kind title"),
   ]);
   return { ...task, subtasks, notes, blockers: task.status === "pending" ? blockers : [] };
@@ -56,16 +57,17 @@ export function TaskDrawer({ id, tab }) {
 }
 
 function Overview({ task }) {
-  const [subtasks, more] = useFirst(task.subtasks, 30);
+  const byId = useTasksById();
+  const named = (id) => html`<${TaskLink} id=${id} title=${byId.get(id)?.title} />`;
   const facts = {
     Status: html`<${Status} status=${stateOf(task)} />${task.status === "in_review" && html`<${Badge}>${task.stage}<//>`}`,
     Priority: words(task.priority),
-    "Held by": task.holder,
+    "Held by": byId.get(task.id)?.holder && html`<${Holder} task=${byId.get(task.id)} />`,
     Try: `${task.attemptNumber} of ${task.maxRetries + 1}`,
     "Worker role": task.workerRole,
     "QC role": task.qcRole,
-    Parent: task.parent && html`<${TaskLink} id=${task.parent} />`,
-    "Depends on": task.dependencies.length && task.dependencies.map((id) => html`<${TaskLink} id=${id} />`),
+    Parent: task.parent && named(task.parent),
+    "Depends on": task.dependencies.length && task.dependencies.map(named),
     Files: task.files.length && task.files.map((path) => html`<code>${path}</code>`),
     Updated: html`<${Time} at=${task.updatedAt} />`,
   };
@@ -74,29 +76,28 @@ function Overview({ task }) {
     Requirements: task.requirements,
     "Verification criteria": task.verificationCriteria,
     Output: task.workerOutput,
+    Remarks: task.remarks.join("\n\n"),
   };
   const filled = (record) => Object.entries(record).filter(([, value]) => value);
   const addNote =
     isPlanner() &&
     html`
-    <${Button} kind="quiet" icon="plus" onClick=${() => editNote(null, [task.id])}>Add research<//>`;
+    <${Button} kind="quiet" icon="plus" onClick=${() => newNote({ tasks: [task.id] })}>Add research<//>`;
   return html`
     ${task.question && html`<blockquote><${Prose} text=${task.question} /></blockquote>`}
     <dl class="facts">${filled(facts).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
     ${
       task.blockers.length > 0 &&
       html`
-      <${Section} title="Waits for"><ul class="bullets">${task.blockers.map((it) => html`<li>${it.message}</li>`)}</ul><//>`
+      <${Section} title="Waits for" tools=${html`<a class="link" href=${link("graph", { focus: task.id })}>All of them, and what is next</a>`}>
+        <${TaskList} ids=${task.blockers.map((it) => it.taskId)} notes=${task.blockers.map((it) => it.message)} />
+      <//>`
     }
     ${task.errorContext && html`<${Section} title="Feedback"><${Feedback} ...${task.errorContext} /><//>`}
     ${filled(texts).map(([title, text]) => html`<${Section} key=${title} title=${title}><${Prose} text=${text} /><//>`)}
     ${
-      subtasks.length > 0 &&
-      html`
-      <${Section} title="Subtasks">
-        <ul class="rows">${subtasks.map((it) => html`<li><${TaskLink} ...${it} /><${Status} status=${stateOf(it)} /></li>`)}</ul>
-        ${more}
-      <//>`
+      task.subtasks.length > 0 &&
+      html`<${Section} title="Subtasks"><${TaskList} ids=${task.subtasks.map(({ id }) => id)} /><//>`
     }
     ${
       (addNote || task.notes.length > 0) &&

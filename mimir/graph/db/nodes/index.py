@@ -26,6 +26,9 @@ class MimirWhitelist(MimirNode):
     symbol_count = IntegerProperty()
     indexed_at = time_property()
     complete = BooleanProperty()
+    rescan = StringProperty()
+    rescan_at = time_property()
+    stale_sources = ArrayProperty(StringProperty())
 
 
 class MimirContent(MimirNode):

@@ -65,6 +65,7 @@ class MimirMessage(MimirNode):
     tokens = IntegerProperty()
     derived = BooleanProperty()
     archived = BooleanProperty()
+    archived_by = IntegerProperty()
     at = time_property()
 
     conversation = AsyncRelationshipTo(MimirConversation, "IN")

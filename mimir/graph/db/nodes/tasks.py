@@ -184,6 +184,7 @@ class MimirAttempt(Searchable, MimirNode):
     reason = StringProperty()
     commit = StringProperty()
     run = StringProperty()
+    steps = StringProperty()  # the end of its log, while it runs
 
     of = AsyncRelationshipTo("MimirTask", "OF")
     ran = AsyncRelationshipTo("mimir.graph.db.nodes.memory.MimirConversation", "RAN")

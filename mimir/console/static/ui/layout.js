@@ -1,51 +1,12 @@
-// Chooses which tasks a graph shows, and where each goes.
+// Where each node of a diagram goes. A node is `{id, dependencies}`, and stands to the right of those.
 import { Graph, layout } from "../vendor/dagre.js";
-import { stateOf } from "./tasks.js";
 
 export const NODE = { width: 208, height: 64 };
 const GAP = 28;
 const ROW_WIDTH = 5 * (NODE.width + GAP);
 
-/** The tasks directly under `parent`. Each stands for its subtasks, and takes on their dependencies. */
-export function level(tasks, parent) {
-  const children = Map.groupBy(tasks, (task) => task.parent);
-  const below = (task) => (children.get(task.id) ?? []).flatMap((child) => [child, ...below(child)]);
-  const nodes = (children.get(parent) ?? []).map((task) => ({ ...task, subtasks: below(task) }));
-  const standIn = new Map(
-    nodes.flatMap((node) => [node, ...node.subtasks].map((task) => [task.id, node.id])),
-  );
-  return nodes.map((node) => {
-    const needed = [node, ...node.subtasks].flatMap((task) => task.dependencies.map((id) => standIn.get(id)));
-    return { ...node, dependencies: [...new Set(needed)].filter((id) => id && id !== node.id) };
-  });
-}
-
-/** A task, with those up to `depth` steps before and after it. */
-export function around(tasks, id, depth) {
-  const before = new Map(tasks.map((task) => [task.id, task.dependencies]));
-  const after = new Map(tasks.map((task) => [task.id, []]));
-  for (const task of tasks) for (const needed of task.dependencies) after.get(needed)?.push(task.id);
-  const near = new Set([id, ...reach([id], before, depth), ...reach([id], after, depth)]);
-  return tasks.filter((task) => near.has(task.id));
-}
-
-/** The `limit` tasks nearest to the work at hand, along dependencies either way. */
-export function nearWork(tasks, limit) {
-  if (tasks.length <= limit) return tasks;
-  const states = Map.groupBy(tasks, stateOf);
-  const busy = ["in_progress", "in_review", "needs_pm", "ready"].flatMap((state) => states.get(state) ?? []);
-  const starts = busy.slice(0, limit / 4).map((task) => task.id);
-  const ranked = new Set([
-    ...starts,
-    ...reach(starts, linked(tasks, edgesAmong(tasks))),
-    ...tasks.map((task) => task.id),
-  ]);
-  const nearest = new Set([...ranked].slice(0, limit));
-  return tasks.filter((task) => nearest.has(task.id));
-}
-
 /** What lies one to `depth` steps from `ids`. */
-function reach(ids, next, depth = Infinity) {
+export function reach(ids, next, depth = Infinity) {
   const found = new Set();
   for (let step = 0; ids.length && step < depth; step++) {
     ids = ids.flatMap((id) => next.get(id) ?? []).filter((id) => !found.has(id) && found.add(id));
@@ -53,8 +14,8 @@ function reach(ids, next, depth = Infinity) {
   return found;
 }
 
-/** The `[needed, dependent]` pairs among some tasks. */
-function edgesAmong(nodes) {
+/** The `[needed, dependent]` pairs among some nodes. */
+export function edgesAmong(nodes) {
   const shown = new Set(nodes.map((node) => node.id));
   return nodes.flatMap(({ id, dependencies }) =>
     dependencies.filter((it) => shown.has(it)).map((it) => [it, id]),
@@ -72,7 +33,7 @@ function essential(edges) {
   });
 }
 
-function linked(nodes, edges) {
+export function linked(nodes, edges) {
   const neighbours = new Map(nodes.map((node) => [node.id, []]));
   for (const [a, b] of edges) {
     neighbours.get(a).push(b);

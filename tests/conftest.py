@@ -15,8 +15,12 @@ pytest_plugins = ["tests.support.browser_fixture"]
 
 # The tests start hundreds of commands, which would each compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# A Neo4j that lives for minutes spends more on Java's optimising compiler than it gets back.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+# A Neo4j that lives for minutes spends more on Java's optimising compiler than it gets back, and each start
+# would verify the same 20,000 classes.
+os.environ.setdefault(
+    "JAVA_TOOL_OPTIONS",
+    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote -XX:-PrintWarnings",
+)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

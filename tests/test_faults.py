@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from mimir import Client, NewTask, Unavailable
+from mimir.core.base.errors import Busy
 from mimir.local.neo4j.database import LocalDatabase
 from mimir.testing.server import ADMIN_KEY, Server
 from tests import chaos
@@ -39,14 +40,15 @@ def test_requests_fail_clearly_while_neo4j_is_frozen_or_down(database, tmp_path)
 
         process = psutil.Process(database.pid)
         process.suspend()
+        waiting = ThreadPoolExecutor().submit(Client(server.url, ADMIN_KEY).task, "a")  # slow is not down
         try:
             assert_away()
             with ThreadPoolExecutor(12) as pool:  # more than may wait for the project's lock in Neo4j
                 writes = [pool.submit(client.task_delete, "none") for _ in range(12)]
-            assert {type(write.exception()) for write in writes} == {Unavailable}
+            assert {type(write.exception()) for write in writes} == {Busy}
         finally:
             process.resume()
-        assert Client(server.url, ADMIN_KEY, retry_seconds=60).task("a").title == "A"
+        assert waiting.result().title == "A"
 
         database.stop()
         assert_away()

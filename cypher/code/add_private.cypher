@@ -1,4 +1,6 @@
 // Adds $paths to the project's private files.
 MATCH (p:MimirProject {id: $project})
 WITH p, [path IN $paths WHERE NOT path IN coalesce(p.privateFiles, [])] AS new WHERE new <> []
-SET p.privateFiles = coalesce(p.privateFiles, []) + new, p.version = p.version + 1
+// A SET that reads `p` would lock it anew, and deadlock with a write that is waiting for the project.
+WITH p, coalesce(p.privateFiles, []) + new AS files, p.version + 1 AS version
+SET p.privateFiles = files, p.version = version

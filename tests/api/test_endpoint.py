@@ -1,13 +1,18 @@
 """The server over plain HTTP, as a program in any language meets it."""
 
+import asyncio
 import json
 
 import httpx
 import pytest
 from graphql import build_client_schema, get_introspection_query, parse, validate
 
+from mimir import Client, Refused
+from mimir.api.schema.document_cache import documents
+from mimir.api.schema.root import schema
+from mimir.api.server.rate_limit import RateLimit, RateLimited
 from mimir.core.base import limits
-from mimir.testing.server import ADMIN_KEY
+from mimir.testing.server import ADMIN_KEY, Server
 from tests.generate import ROOT
 
 
@@ -61,8 +66,8 @@ def test_a_mutation_is_refused_as_data(http):
 
 
 def test_the_examples_are_valid(http):
-    schema = build_client_schema(ask(http, get_introspection_query())["data"])
-    assert validate(schema, parse((ROOT / "graphql/examples.graphql").read_text())) == []
+    served = build_client_schema(ask(http, get_introspection_query())["data"])
+    assert validate(served, parse((ROOT / "graphql/examples.graphql").read_text())) == []
 
 
 @pytest.mark.parametrize("header", ["", "Bearer", "Basic abc", "Bearer mimir_unknown"])
@@ -136,3 +141,73 @@ def test_health_and_metrics(http, add, worker, admin, project):
         assert f"\nmimir_{name}" in metrics
     key = admin.key_create("planner", "pm").secret
     assert http.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code == 403
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"query": "query A { planSize }", "operationName": "B"},
+        {"query": "query A { planSize } query B { planSize }", "operationName": "C"},
+        {"query": "fragment A on Query { planSize }"},
+        {"query": "{ tasks {"},
+        {"query": "{ nothing }"},
+        {"query": "query($id: String!) { task(id: $id) { id } }", "variables": {"id": 1}},
+    ],
+    ids=lambda it: it["query"][:16],
+)
+def test_a_request_that_never_ran_has_no_data(body, http):
+    for kind, status in (("application/json", 200), ("application/graphql-response+json", 400)):
+        reply = http.post("/graphql", json=body, headers={"Accept": f"{kind}, application/json;q=0.9"})
+        assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (status, kind)
+        assert list(reply.json()) == ["errors"]
+
+
+def test_a_field_that_fails_has_run_and_its_error_is_short(http):
+    body = {"query": '{ task(id: "x") { id } }'}
+    reply = http.post("/graphql", json=body, headers={"Accept": "application/graphql-response+json"})
+    assert (reply.status_code, reply.json()["data"]) == (200, None)
+    assert len(str(Refused(f"Cannot read {'x' * 100_000}: mend it."))) <= limits.ERROR_CHARACTERS
+    assert len(json.dumps(ask(http, "{" + " ".join(f"a{n}{'x' * 9000}" for n in range(200)) + "}"))) < 25_000
+
+
+def test_the_cache_of_queries_keeps_to_its_size():
+    def run(query):
+        assert asyncio.run(schema.execute(query)).data
+
+    run(large := "{ __typename }" + " " * limits.CACHED_QUERY_BYTES)
+    run("{ __typename }")
+    assert (large in documents, "{ __typename }" in documents) == (False, True)
+    for number in range(40):
+        run(f"{{ __typename }} # {number} {'x' * 60_000}")
+    assert ("{ __typename }" in documents, documents.currsize <= limits.QUERY_CACHE_BYTES) == (False, True)
+
+
+def test_a_key_has_a_burst_and_then_its_rate():
+    now = 0
+    limit = RateLimit(2, lambda: now)
+
+    def allowed(key):
+        for count in range(100):
+            try:
+                limit.count(key)
+            except RateLimited:
+                return count
+        return None
+
+    assert (allowed("a"), allowed("b")) == (10, 10)
+    now = 1.5
+    assert allowed("a") == 3
+    now = 100
+    assert allowed("a") == 10
+
+
+def test_a_key_over_its_rate_is_told_to_wait_and_a_client_does(neo4j, tmp_path, monkeypatch, project):
+    monkeypatch.setenv("MIMIR_RATE_LIMIT", "1")
+    with (
+        Server(neo4j, tmp_path) as own,
+        httpx.Client(headers={"Authorization": f"Bearer {ADMIN_KEY}"}) as http,
+    ):
+        replies = [http.post(f"{own.url}/graphql", json={"query": "{ __typename }"}) for _ in range(30)]
+        refused = next(it for it in replies if it.status_code != 200)
+        assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
+        assert Client(own.url, ADMIN_KEY, project, retry_seconds=0.01).me().name == "admin"

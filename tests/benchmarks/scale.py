@@ -13,7 +13,6 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
@@ -22,7 +21,7 @@ import neo4j
 import psutil
 
 from mimir import Client, ContextManager, ContextOptions, NewNote, NotePatch
-from mimir.core.base.resources import folder
+from mimir.client.transport.documents import document
 from mimir.core.base.settings import Settings
 from mimir.graph.db.statements import statement
 from mimir.local.neo4j.database import LocalDatabase
@@ -38,9 +37,9 @@ CONTEXT = """query($id: String!) { taskContext(taskId: $id) {
   metrics { originalSize filteredSize reductionPercent originalTokens filteredTokens fieldsRemoved fieldsRetained }
 } }"""
 CLAIM = "mutation { taskClaim(leaseSeconds: 86400) { result { taskId token } } }"
-PAGE = (folder("graphql") / "operations/tasks.graphql").read_text()
-BARE_CLAIM = f"""MATCH (p:MimirProject {{id: $project}}) SET p.writes = p.writes + 1 WITH p
-    CALL (p) {{ {statement("work/workflow/claim_next")} }} RETURN lease"""  # outside a CALL it would sort the queue
+PAGE = document("tasks")
+BARE_CLAIM = f"""MATCH (p:MimirProject {{id: $project}}) SET p.commits = p.commits + 1 WITH p
+    CALL (p) {{ {statement("work/workflow/_next")} }} RETURN lease"""  # outside a CALL it would sort the queue
 BARE_LOAD = [
     """UNWIND $tasks AS row CREATE (t:BareTask {project: $project})
        SET t += row {.id, .title, .description, .requirements, .verificationCriteria, .status, .priority}""",
@@ -69,7 +68,7 @@ class Executor:
     """A local install, as a user has it."""
 
     def __init__(self, home):
-        os.environ["MIMIR_HOME"] = str(home)
+        os.environ |= {"MIMIR_HOME": str(home), "MIMIR_RATE_LIMIT": "0"}  # one key sends flat out
         started = timed(lambda: self.mimir("up"))
         print(f"Cold start, with the jars cached and an empty home: {started:.1f} s", flush=True)
         self.database = LocalDatabase(home)
@@ -222,7 +221,7 @@ class Executor:
             it.plan_import(
                 {"tasks": [{"id": str(n), "title": "T", "files": [f"{n}.py"]} for n in range(40_000)]}
             )
-        fixed = {"project": "bare-claims", "stage": "work", "role": None, "allowFileOverlap": False}
+        fixed = {"project": "bare-claims", "stage": "work", "role": None}
         fixed |= {
             "seconds": 86400,
             "actor": "w",
@@ -236,9 +235,7 @@ class Executor:
             async with neo4j.AsyncGraphDatabase.driver(self.connection.uri, **self.auth) as driver:
                 count, deadline = 0, time.monotonic() + seconds
                 while time.monotonic() < deadline:
-                    claimed = await driver.execute_query(
-                        BARE_CLAIM, fixed, now=datetime.now(UTC), database_="neo4j"
-                    )
+                    claimed = await driver.execute_query(BARE_CLAIM, fixed, database_="neo4j")
                     count += len(claimed.records)
                 return count, 0
 

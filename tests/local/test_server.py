@@ -13,7 +13,9 @@ import psutil
 import pytest
 
 import mimir
+from mimir.core.base.settings import Settings
 from mimir.local.process import free_ports, wait_until
+from mimir.local.server.local_server import LocalServer
 from tests.local.homes import Home
 
 
@@ -78,6 +80,15 @@ def test_a_killed_server_comes_back_on_its_port(home):
     assert wait_until(lambda: not home("status", "--json")["running"], 30)
     assert "Starting the local server" in home("task", "list")
     assert home("status", "--json")["url"] == before["url"]
+
+
+def test_a_server_that_a_command_started_stops_when_idle_unless_up_is_run(empty):
+    empty("task", "list", MIMIR_LOCAL_IDLE="3")
+    first = LocalServer(Settings(home=empty.path))
+    assert wait_until(lambda: first.pid is None, 60)
+    assert empty("task", "list", "--json", MIMIR_LOCAL_IDLE="3")["items"] == []
+    kept = empty("up", "--json", MIMIR_LOCAL_IDLE="3")["pid"]
+    assert not wait_until(lambda: first.pid != kept, 4.5)
 
 
 def test_only_an_older_server_is_replaced(home):

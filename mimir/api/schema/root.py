@@ -5,18 +5,12 @@ from importlib import import_module
 from typing import Any
 
 import strawberry
-from strawberry.extensions import (
-    AddValidationRules,
-    MaxAliasesLimiter,
-    MaxTokensLimiter,
-    ParserCache,
-    QueryDepthLimiter,
-    ValidationCache,
-)
+from strawberry.extensions import AddValidationRules, MaxAliasesLimiter, MaxTokensLimiter, QueryDepthLimiter
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import create_type
 
 from mimir.api import resolvers
+from mimir.api.schema.document_cache import DocumentCache
 from mimir.api.schema.fields import MUTATIONS, QUERIES
 from mimir.core.base import limits
 from mimir.core.base.record import Long
@@ -24,7 +18,7 @@ from mimir.core.base.record import Long
 for _module in pkgutil.walk_packages(resolvers.__path__, f"{resolvers.__name__}."):
     import_module(_module.name)
 
-# Built once: rules that are made anew for each request would defeat the cache of validations.
+# Built once, as making them takes longer than a small request.
 _RULES = [
     *QueryDepthLimiter(limits.QUERY_DEPTH).validation_rules,
     *MaxAliasesLimiter(limits.QUERY_ALIASES).validation_rules,
@@ -45,7 +39,6 @@ schema = _Schema(
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
         lambda: AddValidationRules(_RULES),
-        lambda: ParserCache(512),
-        lambda: ValidationCache(512),
+        DocumentCache,
     ],
 )

@@ -14,8 +14,9 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import mimir
-from mimir.api.server import endpoint, telemetry
+from mimir.api.server import activity, endpoint, telemetry
 from mimir.api.server.authentication import Authenticator, bearer
+from mimir.api.server.rate_limit import RateLimit
 from mimir.api.server.sweeper import sweep_forever
 from mimir.core.access.roles import Role
 from mimir.core.base.connection import Connection
@@ -32,6 +33,7 @@ def create_app(
     admin_key: str,
     routes: Sequence[BaseRoute] = (),
     lifespans: Sequence[Lifespan] = (),
+    rate_limit: int = 0,
 ) -> Starlette:
     """The API on a migrated database, with any further routes, such as the console's and MCP's."""
 
@@ -41,12 +43,14 @@ def create_app(
             loading = asyncio.create_task(asyncio.to_thread(tokens.encoding))
             app.state.database = database = await stack.enter_async_context(Database(connection))
             app.state.authenticator = Authenticator(database, admin_key)
+            app.state.rate_limit = RateLimit(rate_limit)
             stack.callback(asyncio.create_task(sweep_forever(database)).cancel)
             for extra in lifespans:
                 await stack.enter_async_context(extra(app))
             await loading
             gc.freeze()  # what is loaded by now stays, and need not be walked while requests wait
             gc.set_threshold(50_000)
+            activity.note()
             yield
 
     return Starlette(

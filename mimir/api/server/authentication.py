@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from urllib.parse import unquote
 
+from mimir.api.server import activity
 from mimir.core.access.keys import ADMIN, Key, digest
 from mimir.core.access.projects import check_project_id
 from mimir.core.base.errors import Code, Refused
@@ -25,6 +26,7 @@ class Authenticator:
     async def graph(self, headers: Mapping[str, str]) -> Graph:
         if self._database.outdated:
             raise self._database.outdated.with_traceback(None)
+        activity.note()
         caller = await self.key(bearer(headers))
         named = unquote(headers.get("x-mimir-project", ""))
         if caller.project and named not in ("", caller.project):

@@ -1,9 +1,10 @@
 """What both clients share: finding the server, writing a request and reading its reply."""
 
 import json
+import logging
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -12,12 +13,37 @@ import httpx
 import mimir
 from mimir.core.base import limits
 from mimir.core.base.connection import is_loopback
-from mimir.core.base.errors import Code, MimirError, Refused, ServerError, Unavailable
+from mimir.core.base.errors import Busy, Code, MimirError, Refused, ServerError, Unavailable
 from mimir.core.base.settings import Settings
 
 TIMEOUT = httpx.Timeout(limits.LONG_QUERY_SECONDS + 30, connect=5)
 
 _LONGEST_PAUSE_AFTER_500 = 0.2  # so two more tries: a 500 that lasts is the request's own
+_BUSY_SECONDS = 300
+_SAYING_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class Retries:
+    """The pauses between the tries of one request. A server that is only busy is given longer than one that is away."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._started = self._said = time.monotonic()
+        self._pause = 0.05
+
+    def after(self, error: Exception) -> float | None:
+        """How long to wait before another try, or None to give up."""
+        now = time.monotonic()
+        if isinstance(error, Busy) and self._seconds:
+            if now - self._said > _SAYING_SECONDS:
+                log.warning("Still waiting, after %.0f s. %s", now - self._started, error)
+                self._said = now
+            return 1 if now - self._started < max(self._seconds, _BUSY_SECONDS) else None
+        self._pause = min(self._pause * 2, 2)
+        is_lasting = isinstance(error, ServerError) and self._pause > _LONGEST_PAUSE_AFTER_500
+        return None if is_lasting or now - self._started >= self._seconds else self._pause
 
 
 class Transport:
@@ -34,8 +60,8 @@ class Transport:
     ) -> None:
         """Arguments that are left out come from MIMIR_URL, MIMIR_KEY and MIMIR_PROJECT, or mimir.toml.
 
-        While the server or its database is away, a request is repeated for `retry_seconds`. A mutation that is
-        repeated takes effect once.
+        While the server or its database is away, a request is repeated for `retry_seconds`. Unless that is 0,
+        one that is only busy is waited for up to five minutes. A mutation that is repeated takes effect once.
         """
         self.settings = settings or Settings.load(url=url, key=key, project=project)
         self.retry_seconds = retry_seconds
@@ -71,7 +97,7 @@ class Transport:
         nearby = address.scheme == "http" and is_loopback(address.hostname or "")
         return {"timeout": TIMEOUT, "trust_env": not nearby, "verify": not nearby}
 
-    def _tries(self, query: str, variables: Mapping[str, Any] | None) -> tuple[bytes, str, Iterator[float]]:
+    def _tries(self, query: str, variables: Mapping[str, Any] | None) -> tuple[bytes, str, Retries]:
         """A request's body, the key that marks its repeats, and the pauses between them."""
         try:
             body = json.dumps(
@@ -85,7 +111,7 @@ class Transport:
         if len(content) > limits.IMPORT_BODY_BYTES:
             most = limits.IMPORT_BODY_BYTES // limits.MB
             raise Refused(f"The request is over the limit of {most} MB: send it in parts.", Code.TOO_LARGE)
-        return content, secrets.token_hex(16), _pauses(time.monotonic() + self.retry_seconds)
+        return content, secrets.token_hex(16), Retries(self.retry_seconds)
 
     def _request(self, content: bytes, repeat: str) -> dict[str, Any]:
         url, key = self._locate()
@@ -118,20 +144,21 @@ class Transport:
             details = error.get("extensions", {})
             if details.get("code") in Code.__members__:
                 raise Refused(error["message"], Code(details["code"]), details.get("field"))
+            if details.get("busy"):
+                raise Busy(error["message"])
             raise (Unavailable if response.status_code == 503 else ServerError)(error["message"])
         return dict(reply["data"])
 
-    def _pause_after(self, error: Exception, pauses: Iterator[float]) -> float:
+    def _pause_after(self, error: Exception, retries: Retries) -> float:
         """How long to wait before another try. Out of time, it raises the error as Mimir's own."""
-        url = self.url
+        url = self._address[0] if self._address else self.settings.url
         self._address = None  # the local server may need starting again, or may have moved
-        pause = next(pauses, None)
-        if pause is not None and (pause <= _LONGEST_PAUSE_AFTER_500 or not isinstance(error, ServerError)):
+        if (pause := retries.after(error)) is not None:
             return pause
         if isinstance(error, MimirError):
             raise error
         raise Unavailable(
-            f"The server at {url} is not answering: check that it is running, then retry."
+            f"The server at {url or self.url} is not answering: check that it is running, then retry."
         ) from None
 
     def _must_ask_version(self, query: str) -> bool:
@@ -162,10 +189,3 @@ def _check_address(url: str, allow_http: bool) -> None:
             f"Plain HTTP would show your key to the network between here and {host}: "
             "use https://, or set MIMIR_ALLOW_HTTP=1 on a network that you trust."
         )
-
-
-def _pauses(deadline: float) -> Iterator[float]:
-    pause = 0.1
-    while time.monotonic() < deadline:
-        yield pause
-        pause = min(pause * 2, 2)

@@ -27,7 +27,10 @@ class Call(Generic[T]):
         self.variables = {
             to_camel(name): _data(value) for name, value in arguments.items() if value is not None
         }
-        self.query = document(field)
+
+    @property
+    def query(self) -> str:
+        return document(self.field)
 
     def result(self, data: dict[str, Any]) -> T:
         value = data[self.field]

@@ -14,19 +14,22 @@ from mimir.core.base.record import Page
 
 T = TypeVar("T")
 
+_LARGE = 100_000  # characters, which take about a millisecond to encode or to parse
+_called: set[str] = set()
+
 
 class Sender(Transport):
     def execute(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Send any GraphQL, and return its data."""
         if self._must_ask_version(query):
             self.execute("{ __typename }")
-        content, repeat, pauses = self._tries(query, variables)
+        content, repeat, retries = self._tries(query, variables)
         while True:
             request = self._request(content, repeat)
             try:
                 return self._data(self._http.post(**request))
             except (httpx.TransportError, Unavailable, ServerError) as error:
-                time.sleep(self._pause_after(error, pauses))
+                time.sleep(self._pause_after(error, retries))
 
     def _send(self, call: Call[T]) -> T:
         return call.result(self.execute(call.query, call.variables))
@@ -57,22 +60,28 @@ class Sender(Transport):
 class AsyncSender(Transport):
     async def execute(self, query: str, variables: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Send any GraphQL, and return its data."""
-        import asyncio  # here, so that commands which never await start sooner
+        import asyncio
 
         if self._must_ask_version(query):
             await self.execute("{ __typename }")
-        content, repeat, pauses = self._tries(query, variables)
+        content, repeat, retries = await _off_the_loop(_is_large(variables), self._tries, query, variables)
         while True:
-            if self._address is None:
-                await asyncio.to_thread(self._locate)  # starting the local server takes seconds
-            request = self._request(content, repeat)
+            await _off_the_loop(self._address is None or "_http" not in vars(self), self._connect)
             try:
-                return self._data(await self._http.post(**request))
+                response = await self._http.post(**self._request(content, repeat))
+                return await _off_the_loop(len(response.content) > _LARGE, self._data, response)
             except (httpx.TransportError, Unavailable, ServerError) as error:
-                await asyncio.sleep(self._pause_after(error, pauses))
+                await asyncio.sleep(self._pause_after(error, retries))
+
+    def _connect(self) -> object:
+        """Starting the local server takes seconds, and loading certificates a part of one."""
+        return self._locate(), self._http
 
     async def _send(self, call: Call[T]) -> T:
-        return call.result(await self.execute(call.query, call.variables))
+        is_first = call.field not in _called  # which reads the operations' files, and builds a validator
+        _called.add(call.field)
+        data = await self.execute(await _off_the_loop(is_first, lambda: call.query), call.variables)
+        return await _off_the_loop(is_first or _is_large(data), call.result, data)
 
     async def each(
         self, method: Callable[..., Awaitable[Page[T]]], *args: Any, **kwargs: Any
@@ -98,3 +107,23 @@ class AsyncSender(Transport):
     @cached_property
     def _http(self) -> httpx.AsyncClient:
         return httpx.AsyncClient(**self._http_options())
+
+
+async def _off_the_loop(is_slow: bool, work: Callable[..., T], *arguments: Any) -> T:
+    """Quick work is done at once, since a thread would cost more than the work."""
+    import asyncio  # here, so that commands which never await start sooner
+
+    return await asyncio.to_thread(work, *arguments) if is_slow else work(*arguments)
+
+
+def _is_large(data: object) -> bool:
+    """It looks at no more of the JSON data than it takes to tell."""
+    size, unseen = 0, [data]
+    while unseen and size <= _LARGE:
+        item = unseen.pop()
+        if isinstance(item, dict | list):
+            size += 100 * len(item)
+            unseen += () if size > _LARGE else item.values() if isinstance(item, dict) else item
+        elif isinstance(item, str):
+            size += len(item)
+    return size > _LARGE

@@ -4,6 +4,8 @@ import re
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from mimir.core.base import limits
+
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
@@ -32,17 +34,27 @@ class Refused(MimirError):
     """The request was wrong and changed nothing: correct it, then send it again."""
 
     def __init__(self, message: str, code: Code = Code.INVALID, field: str | None = None) -> None:
-        super().__init__(message)
+        super().__init__(shortened(message))
         self.code = code
-        self.field = field
+        self.field = field and shortened(field)
 
 
 class Unavailable(MimirError):
     """The server or its database did not answer: the same request may work later."""
 
 
+class Busy(Unavailable):
+    """The server is there, but Neo4j is slow to answer or the key is over its rate: a client waits, and says so."""
+
+
 class ServerError(MimirError):
     """The server, or a proxy before it, failed at a request: HTTP 500."""
+
+
+def shortened(message: str) -> str:
+    """A message may quote input of any size. Its start names the cause, and its end says what to do."""
+    half = (limits.ERROR_CHARACTERS - 3) // 2
+    return message if len(message) <= limits.ERROR_CHARACTERS else f"{message[:half]} … {message[-half:]}"
 
 
 def as_clause(error: MimirError) -> str:

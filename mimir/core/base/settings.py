@@ -107,6 +107,7 @@ class Settings(Section):
     host: str = Field("127.0.0.1", description="The address that `mimir serve` listens on.")
     port: int | None = Field(None, ge=1, le=65535, description="The server's port; else a free one.")
     admin_key: SecretStr | None = Field(None, description="The server's admin key; else a generated one.")
+    rate_limit: int = Field(200, ge=0, description="The requests a second that a key may send; 0 for any.")
     neo4j_uri: str | None = Field(None, description="Your own Neo4j; else Mimir runs one.")
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr | None = None

@@ -1,6 +1,7 @@
 """The connection to Neo4j. The driver's errors are translated here, and nowhere else."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any, Self, TypeVar
@@ -11,7 +12,7 @@ from neo4j import exceptions
 
 from mimir.core.base import limits
 from mimir.core.base.connection import Connection
-from mimir.core.base.errors import Code, MimirError, Refused, Unavailable
+from mimir.core.base.errors import Busy, Code, MimirError, Refused, Unavailable
 from mimir.graph.db.statements import Statement, statement
 
 T = TypeVar("T")
@@ -20,10 +21,11 @@ Run = Callable[[Statement, Mapping[str, Any]], Awaitable[list[Row]]]
 
 _SUSPICIOUS_SECONDS = 2
 _PROBE_SECONDS = 6
-_FIRST_PROBE_SECONDS = 30
+_FIRST_PROBE_SECONDS = 60
 _WRITERS_PER_LOCK = 4  # the rest wait here, and hold no connection meanwhile
 _LATE = "The database took too long, and nothing was written: retry."
 _DOWN = "The database is not answering: check that Neo4j is running, then retry."
+_SILENT = "The database is not answering yet, though it is there: the machine may be busy, so wait and retry."
 
 
 class Database:
@@ -39,10 +41,11 @@ class Database:
         # request wait while it applies a large import.
         is_routed = connection.uri.startswith("neo4j")
         self._bookmarks = self._driver.execute_query_bookmark_manager if is_routed else None
-        self._probe: asyncio.Task[bool] | None = None
+        self._probe: asyncio.Task[Unavailable | None] | None = None
+        self._pinging: asyncio.Task[bool] | None = None
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._replies = 0
-        self._patience = _FIRST_PROBE_SECONDS
+        self._patience: float = _FIRST_PROBE_SECONDS
         # Neo4j refuses a write in a read transaction, but a cluster would send that to a follower.
         self._reading = neo4j.RoutingControl.WRITE if is_routed else neo4j.RoutingControl.READ
         self.outdated: Unavailable | None = (
@@ -60,11 +63,12 @@ class Database:
                 ) from None
             raise
         await self.answers()  # signing in is slow, so the probe's connection is opened ahead of need
-        self._patience = _PROBE_SECONDS
         self._name = row["name"]  # naming the home database spares the driver from asking for it each time
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._pinging:
+            self._pinging.cancel()
         await self._driver.close()
         await self._probe_driver.close()
 
@@ -112,9 +116,13 @@ class Database:
         return await self._watched(in_session())
 
     async def answers(self) -> bool:
-        """Whether Neo4j answers at all. Callers that ask at the same time share one probe."""
+        """Whether Neo4j answers at all."""
+        return await self._trouble() is None
+
+    async def _trouble(self) -> Unavailable | None:
+        """Callers that ask at the same time share one probe."""
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.create_task(self._ping())
+            self._probe = asyncio.create_task(self._wait_for_ping())
         return await asyncio.shield(self._probe)
 
     @asynccontextmanager
@@ -130,22 +138,29 @@ class Database:
         finally:
             turns.release()
 
-    async def _ping(self) -> bool:
-        """A probe that is late while other replies arrive shows a busy database, not a frozen one."""
+    async def _wait_for_ping(self) -> Unavailable | None:
+        """A ping that fails shows that Neo4j is gone. One that is late shows only that it is busy, or frozen."""
         replies = self._replies
-        probe = asyncio.ensure_future(
-            self._probe_driver.execute_query(
-                statement("db/ping"), database_=self._name, bookmark_manager_=None
-            )
-        )
-        ticks = (
-            self._patience * 10
-        )  # not a deadline, so that a stall of this process is not held against Neo4j
-        for _ in range(ticks):
-            if (await asyncio.wait([probe], timeout=0.1))[0]:
-                return probe.exception() is None
-        probe.cancel()
-        return self._replies > replies
+        if self._pinging is None or self._pinging.done():
+            self._pinging = asyncio.create_task(self._ping())
+        # Ticks and not a deadline, so that a stall of this process is not held against Neo4j.
+        for _ in range(int(self._patience * 10)):
+            if (await asyncio.wait([self._pinging], timeout=0.1))[0]:
+                return None if self._pinging.result() else Unavailable(_DOWN)
+        return None if self._replies > replies else Busy(_SILENT)
+
+    async def _ping(self) -> bool:
+        """The longer this one takes, the longer the next is waited for."""
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(limits.LONG_QUERY_SECONDS):
+                await self._probe_driver.execute_query(
+                    statement("db/ping"), database_=self._name, bookmark_manager_=None
+                )
+        except (exceptions.Neo4jError, exceptions.DriverError, OSError):
+            return False
+        self._patience = min(max(2 * (time.monotonic() - started), _PROBE_SECONDS), _FIRST_PROBE_SECONDS)
+        return True
 
     async def _rows(self, result: neo4j.AsyncResult) -> list[Row]:
         rows = [dict(record) async for record in result]
@@ -157,8 +172,8 @@ class Database:
         task = asyncio.ensure_future(work)
         try:
             while not (await asyncio.wait([task], timeout=_SUSPICIOUS_SECONDS))[0]:
-                if not await self.answers() and not task.done():
-                    raise Unavailable(_DOWN)
+                if (trouble := await self._trouble()) and not task.done():
+                    raise type(trouble)(*trouble.args)
         finally:
             task.cancel()
         with self._translated():
@@ -169,7 +184,6 @@ class Database:
             self._connection.uri,
             auth=(self._connection.user, self._connection.password),
             max_transaction_retry_time=0.5,
-            initial_retry_delay=0.1,
             connection_timeout=_FIRST_PROBE_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,

@@ -87,6 +87,10 @@ class Graph:
         except _Abandon as abandoned:
             return abandoned.args[0]  # type: ignore[no-any-return]
 
+    def in_turn(self) -> "Graph":
+        """For a statement that takes the project's lock itself, and is a whole write. Within `write` it would deadlock."""
+        return _InTurn(self.database, self.project, self.caller, self.request)
+
     async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:
         return await self.database.read(cypher, parameters)
 
@@ -94,6 +98,13 @@ class Graph:
 class _Unlocked(Graph):
     async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:
         return await self.database.write(cypher, parameters)
+
+
+class _InTurn(Graph):
+    async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:
+        return await self.database.transact(
+            lambda run: run(cypher, parameters), self.project, limits.QUERY_SECONDS
+        )
 
 
 @dataclass(kw_only=True)

@@ -15,6 +15,7 @@ from mimir.core.work import workflow as rules
 from mimir.core.work.revisions import Revised, net
 from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
 from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
+from mimir.graph.db import migrations
 from mimir.graph.db.nodes.tasks import MimirAttempt
 from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.history import attempts as history
@@ -29,37 +30,41 @@ _CLAIMED = {
 }
 
 
-async def claim(
-    tx: Transaction, stage: Stage, id: str | None, role: str | None, seconds: int
-) -> Lease | None:
+async def claim(graph: Graph, stage: Stage, id: str | None, role: str | None, seconds: int) -> Lease | None:
     """Lease the named task, or the next in the queue. None means that no suitable task is ready."""
+    token, receipt = secrets.token_hex(12), digest(graph.request) if graph.request else None
+    transition = {"fromStatus": Status.PENDING, "toStatus": Status.IN_PROGRESS} if stage is Stage.WORK else {}
 
     async def take() -> list[Any]:
-        token = secrets.token_hex(12)
-        return await tx.values(
+        return await graph.in_turn().values(
             "work/workflow/claim" if id else "work/workflow/claim_next",
             id=id,
             stage=stage,
             role=role,
             seconds=seconds,
-            key=tx.caller.id,
+            key=graph.caller.id,
             token=token,
             agentToken=rules.agent_token(token),
             agentKey=digest(rules.agent_key(token)),
-            allowFileOverlap=tx.settings.allow_file_overlap,
+            event={"kind": _CLAIMED[stage], **transition},
+            receipt=receipt,
+            migration=max(migrations.known()),
         )
 
-    rows = await take()
-    if not rows and await lapse(tx):
-        rows = await take()
-    if not rows:
+    async def look_closer(tx: Transaction) -> list[Any] | None:
+        """The lease of an earlier copy of this request, or None if leases had run out and so freed some tasks."""
+        if earlier := await tx.values("work/workflow/claimed", receipt=receipt):
+            return earlier
+        if await lapse(tx):
+            return None
         if id:
             raise await _why_not(tx, id, stage, role)
-        return None
-    lease = Lease.model_validate(rows[0])
-    transition = {"fromStatus": Status.PENDING, "toStatus": Status.IN_PROGRESS} if stage is Stage.WORK else {}
-    tx.emit(_CLAIMED[stage], lease.task_id, attempt=lease.attempt, **transition)
-    return lease
+        return []
+
+    rows = None
+    while rows is None:
+        rows = await take() or await graph.write(look_closer)
+    return next(map(Lease.model_validate, rows), None)
 
 
 async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:
@@ -253,7 +258,9 @@ async def _why_not(tx: Transaction, id: str, stage: Stage, role: str | None) -> 
     task = await tasks.get_unscoped(tx, id)
     if stage is Stage.WORK:
         reasons = [blocker.message for blocker in await progress.blockers(tx, id)]
-        reason = " ".join(reasons[:5]) or f"It is for the role {task.worker_role!r}."
+        if role and task.worker_role not in (None, role):
+            reasons.append(f"It is for the role {task.worker_role!r}.")
+        reason = " ".join(reasons[:5]) or "It has only just become ready: claim it again."
     elif task.status is not Status.IN_REVIEW or task.stage is not stage or task.holder:
         reason = progress.describe(task)
     elif role and task.qc_role not in (None, role):

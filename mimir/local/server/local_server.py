@@ -7,7 +7,7 @@ import logging
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,7 +63,23 @@ class LocalServer:
         if record and record.ready and not is_outdated(record.version) and not self._lost_database(record):
             return record
         with exclusive(self.home, "server"):
-            return self._mended() or self._start()
+            return self._mended() or self._start(on_demand=record is None or record.on_demand)
+
+    def keep_up(self) -> None:
+        """Have the server running, and not stopping by itself."""
+        while self.ensure().on_demand:
+            with exclusive(self.home, "server"):
+                if record := self.running():
+                    record.on_demand = False
+                    record.write(self._record_file)
+
+    def stop_if(self, is_idle: Callable[[], bool]) -> None:
+        """For the server's own process, which this ends. A command that comes meanwhile waits, and starts another."""
+        with exclusive(self.home, "server"):
+            if (record := self.running()) and record.on_demand and is_idle():
+                self._mark(record, ready=False)
+                self.database.stop()
+                os._exit(0)
 
     def stop(self) -> list[str]:
         """Stop the server and the local Neo4j, and name those that were running."""
@@ -150,14 +166,15 @@ class LocalServer:
             return None
         return record if self._becomes_ready(record) else None
 
-    def _start(self) -> ServerRecord:
+    def _start(self, *, on_demand: bool) -> ServerRecord:
         self._process.stop(STOP_SECONDS)
         log.warning("Starting the local server, with its data in %s (`mimir down` stops it).", self.home)
         for _ in range(3):  # another program may take the port before the server binds it
             connection, record = self._prepare(LOOPBACK)
+            record.on_demand = on_demand
             record.write(self._record_file)
             command = [sys.executable, "-m", "mimir.local.server.background"]
-            self._process.spawn(command, self.log, _environment(connection, record))
+            self._process.spawn(command, self.log, self._environment(connection, record))
             if self._becomes_ready(record):
                 return record
             output = self.log.read_text(errors="replace").strip()
@@ -167,6 +184,17 @@ class LocalServer:
         if last.startswith("Error: "):
             raise MimirError(last.removeprefix("Error: "))
         raise MimirError(f"The server did not start ({last or 'it printed nothing'}): see {self.log}.")
+
+    def _environment(self, connection: Connection, record: ServerRecord) -> dict[str, str]:
+        """One server serves every project and key, whichever command happened to start it."""
+        callers = {Settings.variable(name) for name in Settings.model_fields}
+        return {name: value for name, value in os.environ.items() if name not in callers} | {
+            "MIMIR_HOME": str(self.home),
+            "MIMIR_PORT": str(record.port),
+            "MIMIR_ADMIN_KEY": record.admin_key,
+            "MIMIR_RATE_LIMIT": str(self.settings.rate_limit),
+            **connection.variables(),
+        }
 
     def _prepare(self, host: str) -> tuple[Connection, ServerRecord]:
         self._port(host)  # a taken port is refused before the wait for Neo4j
@@ -219,13 +247,3 @@ def configured_connection(settings: Settings) -> Connection | None:
         return None
     password = settings.neo4j_password.get_secret_value() if settings.neo4j_password else ""
     return Connection(settings.neo4j_uri, settings.neo4j_user, password, settings.neo4j_database)
-
-
-def _environment(connection: Connection, record: ServerRecord) -> dict[str, str]:
-    """One server serves every project and key, whichever command happened to start it."""
-    callers = {Settings.variable(name) for name in Settings.model_fields}
-    return {name: value for name, value in os.environ.items() if name not in callers} | {
-        "MIMIR_PORT": str(record.port),
-        "MIMIR_ADMIN_KEY": record.admin_key,
-        **connection.variables(),
-    }

@@ -25,6 +25,7 @@ class ServerRecord:
     version: str = mimir.__version__
     foreground: bool = False
     ready: bool = False
+    on_demand: bool = False  # a command started it by itself, so it stops when it has been idle
 
     @classmethod
     def read(cls, path: Path) -> Self | None:

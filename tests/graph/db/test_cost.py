@@ -1,7 +1,6 @@
 """The work that Neo4j does for the common requests must not grow with the project, counted in database hits."""
 
 import uuid
-from datetime import UTC, datetime
 
 import neo4j as driver
 import pytest
@@ -19,7 +18,9 @@ CLAIM = {
     "token": "t",
     "agentToken": "u",
     "agentKey": "v",
-    "allowFileOverlap": False,
+    "event": {"kind": "task_claimed"},
+    "receipt": None,
+    "migration": 10_000,
     "actor": "w",
     "key": "k",
 }
@@ -27,7 +28,7 @@ REQUESTS = {
     "a context": ("contexts/worker", CONTEXT | {"taskIds": ["t107"]}),
     "a context beside a hub": ("contexts/worker", CONTEXT | {"taskIds": ["t101"]}),
     "a hub's context": ("contexts/worker", CONTEXT | {"taskIds": ["epic"]}),
-    "claim the next": ("work/workflow/claim_next", CLAIM | {"now": datetime.now(UTC)}),
+    "claim the next": ("work/workflow/claim_next", CLAIM),
     "a page": ("work/tasks/list", {"filter": {}, "after": 100, "limit": 50, "view": "PM"}),
 }
 

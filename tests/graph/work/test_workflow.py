@@ -328,3 +328,20 @@ def test_feedback_that_outgrows_the_limit_keeps_its_end():
     task = Task(id="a", title="A", error_context=ErrorContext(feedback="x" * limits.TEXT_CHARACTERS))
     feedback = abandoned(task, Stage.WORK, "No disk.").error_context.feedback
     assert (len(feedback), feedback[-22:]) == (limits.TEXT_CHARACTERS, "Try 1 failed: No disk.")
+
+
+def test_claims_and_other_writes_at_once_number_their_events_without_a_gap(pm, connect):
+    pm.plan_import({"tasks": [{"id": str(n), "title": "T", "files": [f"{n}.py"]} for n in range(60)]})
+    start = pm.progress().cursor
+
+    def claim_and_submit(worker):
+        worker.retry_seconds = 0
+        while lease := worker.task_claim():
+            worker.task_submit(lease.task_id, lease.token, "Done")
+
+    at_once(*(partial(claim_and_submit, connect("worker", f"w{n}")) for n in range(6)))
+    events = pm.events(start).items
+    assert [event.id for event in events] == list(range(start + 1, start + 121))
+    assert sorted(event.task_id for event in events if event.kind == "task_claimed") == sorted(
+        map(str, range(60))
+    )

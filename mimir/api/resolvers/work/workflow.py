@@ -104,7 +104,7 @@ async def events(
 
 @mutation(EVERYONE)
 async def task_claim(
-    tx: Transaction,
+    graph: Graph,
     id: Id | None = None,
     stage: Stage | None = None,
     role: Id | None = None,
@@ -114,10 +114,12 @@ async def task_claim(
 
     The stage is work, or for a QC key review.
     """
-    stage = stage or _usual_stage(tx)
-    if tx.caller.role not in _CLAIMANTS.get(stage, ()):
-        raise Refused(f"A {tx.caller.role} key cannot claim the {stage} of a task.", Code.FORBIDDEN, "stage")
-    return await leases.claim(tx, stage, id, role, lease_seconds)
+    stage = stage or _usual_stage(graph)
+    if graph.caller.role not in _CLAIMANTS.get(stage, ()):
+        raise Refused(
+            f"A {graph.caller.role} key cannot claim the {stage} of a task.", Code.FORBIDDEN, "stage"
+        )
+    return await leases.claim(graph, stage, id, role, lease_seconds)
 
 
 @mutation(EVERYONE)

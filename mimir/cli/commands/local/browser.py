@@ -42,7 +42,7 @@ def browser(
             f"This Neo4j is not one that Mimir runs: open its own Browser, and paste `mimir browser {query} --cypher`."
         )
     server = LocalServer(settings)
-    server.ensure()
+    server.keep_up()  # Browser talks to Neo4j alone, so the server would think itself unused
     database = server.database
     assert database.ports
     url = saved.link(database.ports, text)

@@ -14,12 +14,14 @@ from mimir.local.server.local_server import LocalServer
 
 
 def up(as_json: AsJson = False) -> None:
-    """Start the local server and its Neo4j in the background. Other commands do so when they need it.
+    """Start the local server and its Neo4j in the background, to run until `mimir down`.
+
+    Other commands start it when they need it, but it then stops after an hour without use (MIMIR_LOCAL_IDLE).
 
     Example: `MIMIR_PORT=8400 mimir up`
     """
     settings = session.settings()
-    LocalServer(settings).ensure()
+    LocalServer(settings).keep_up()
     if settings.url:
         say("Other commands will not use this server while MIMIR_URL is set.")
     found = probing.status(settings.model_copy(update={"url": None}))

@@ -58,6 +58,10 @@ export async function post(body, options = {}) {
   const sent = Date.now();
   try {
     const response = await fetch("graphql", { method: "POST", headers, body: text, signal });
+    if (response.status === 429) {
+      await new Promise((resolve) => setTimeout(resolve, 1000 * (response.headers.get("Retry-After") ?? 1)));
+      return post(body, { ...options, secret, project });
+    }
     const reply = await response.json();
     // Only a quick reply tells the time: a long poll's date may be that of its start.
     if (Date.now() - sent < 1000) clockAhead = sent - Date.parse(response.headers.get("Date")) || 0;

@@ -39,10 +39,14 @@ export function follow(cursor) {
     if (!document.hidden) poll(polling.signal);
   }
 
+  // A local server stops when nothing has used it for a while, so even a hidden tab shows that it is open.
+  const presence = setInterval(() => document.hidden && get("me", {}, "id").catch(() => {}), 240_000);
+
   restart();
   document.addEventListener("visibilitychange", restart);
   return () => {
     document.removeEventListener("visibilitychange", restart);
+    clearInterval(presence);
     polling.abort();
   };
 }

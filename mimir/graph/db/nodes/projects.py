@@ -67,6 +67,8 @@ class MimirReceipt(MimirNode):
 
     uid = id_property()
     result = StringProperty()
+    task_id = StringProperty()  # a claim's has these two in place of a result
+    attempt = IntegerProperty()
     at = time_property()
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from mimir import CompositionChange, Owner, ViewPreset
+from mimir import CompositionChange, Owner, TaskPatch, ViewPreset
 
 A, PRESET = Owner(id="a"), Owner(kind="preset", id="p")
 GREET = "src/greet.py"
@@ -49,6 +49,26 @@ def test_removing_all_and_loading_a_preset_can_be_undone(compose, tags, pm, visi
     expect(badges(page)).to_have_text(["11 theirs"])
     press("Undo")
     expect(badges(page)).to_have_text(["6 mine"])
+
+
+def test_a_subtask_keeps_its_parents_slices_under_a_preset_and_an_edit_is_asked_about(
+    compose, tags, add, pm, visit, press, submit
+):
+    add("a.1", parent="a")
+    pm.preset_save("p")
+    compose(PRESET, sliced(GREET, 11, "preset"))
+    compose(A, sliced(GREET, 6, "parent"))
+    page = visit("composer", id="a.1")
+    press("Load preset")
+    expect(page.get_by_label("Preset", exact=True)).to_be_visible()
+    submit("Load")
+    assert tags(Owner(id="a.1")) == {GREET: ["parent", "preset"]}
+
+    visit("composer", id="a.1", path=GREET)
+    press("Edit slice 6")
+    page.get_by_label("Comment").fill("Half a thought")
+    press("Edit slice 11")  # the question is dismissed
+    expect(page.get_by_label("Comment")).to_have_value("Half a thought")
 
 
 def test_a_stale_tab_adds_to_what_another_did_and_overwrites_none_of_it(compose, tags, pm, visit, press):
@@ -136,6 +156,20 @@ def test_a_filled_form_outlasts_escape_and_a_reload_until_it_is_discarded(visit,
     page.keyboard.press("Escape")
     press("New task")
     expect(title).to_be_empty()
+
+
+def test_a_restored_draft_warns_before_it_overwrites_a_later_edit(visit, add, pm, press, submit):
+    add("a")
+    page = visit("board", task="a")
+    press("Edit")
+    page.get_by_label("Description").fill("Mine")
+    pm.task_update("a", TaskPatch(description="Theirs"))
+    page.reload()
+    press("Edit")
+    press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("This changed while you were editing")
+    submit("Save")
+    assert pm.task("a").description == "Mine"
 
 
 def test_a_write_whose_reply_is_lost_happens_once(visit, pm, press, submit):

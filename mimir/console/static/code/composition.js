@@ -18,11 +18,9 @@ const STALE =
 /** By owner: its files as they were before each of this tab's edits, and the `version` that the last edit left. */
 const histories = new Map();
 
-/** The owner's own files, as `restore` takes them. */
-export const ownFiles = ({ files }) =>
-  files
-    .filter((file) => !file.inheritedFrom)
-    .map(({ path, view, base, slices }) => ({ path, view, base, slices }));
+/** A file as `restore` takes it. */
+export const selectionOf = ({ path, view, base, slices }) => ({ path, view, base, slices });
+export const ownFiles = ({ files }) => files.filter((file) => !file.inheritedFrom).map(selectionOf);
 
 /** An edit that only adds is merged with what others did. Any other must be made to the version that was seen. */
 const overwrites = ({ clear, remove, restore, put = [] }) =>

@@ -49,8 +49,9 @@ function Slicer({ owner, file, selection, put, busy }) {
     });
   }
   function startEditing(slice) {
-    const isTyped = !editing && (draft.tag || draft.comment);
-    if (!isTyped || confirm("Discard the slice that you have not added?"))
+    const saved = slices.find((it) => lines(it) === editing);
+    const isTyped = ["tag", "comment"].some((name) => draft[name] && draft[name] !== saved?.[name]);
+    if (!isTyped || confirm("Discard the slice that you have not saved?"))
       replace({ ...slice, editing: lines(slice) });
   }
   const symbols = file.symbols.map((symbol) => ({ id: lines(symbol), title: symbol.name }));

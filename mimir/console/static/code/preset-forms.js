@@ -8,7 +8,7 @@ import { go, link } from "../lib/router.js";
 import { Check, Field } from "../ui/forms.js";
 import { AskFirst, FormDialog, openModal, toast } from "../ui/overlays.js";
 import { Loaded } from "../ui/states.js";
-import { SELECTION, UPDATE, ownFiles } from "./composition.js";
+import { SELECTION, UPDATE, ownFiles, selectionOf } from "./composition.js";
 
 const SAVE = "presetSave(name: String!, owner: OwnerInput, description: String, missing: OnMissing!)";
 const loadPresets = () => all("presets", {}, `name description missing files { ${SELECTION} }`);
@@ -19,7 +19,7 @@ export const usePresets = () => useLoad(loadPresets, [], ["preset", "index", "pl
 export const savePreset = (owner, files = []) =>
   openModal(html`<${SaveForm} owner=${owner} files=${files} />`);
 export const loadPreset = (composition, change) =>
-  openModal(html`<${LoadForm} own=${ownFiles(composition)} change=${change} />`);
+  openModal(html`<${LoadForm} composition=${composition} change=${change} />`);
 
 /** The function that puts a preset back as it was, unless it has been edited since this was called. */
 async function undoing({ name, description, files }) {
@@ -60,11 +60,12 @@ function SaveForm({ owner, files }) {
     <//>`;
 }
 
-/** A file that is in both keeps its own slices, and gains the preset's. */
-function together(own, loaded) {
-  const files = new Map(own.map((file) => [file.path, file]));
+/** A file that is in both keeps its slices, inherited ones too, and gains the preset's. */
+function together(composition, loaded) {
+  const shown = new Map(composition.files.map((file) => [file.path, selectionOf(file)]));
+  const files = new Map(ownFiles(composition).map((file) => [file.path, file]));
   for (const file of loaded) {
-    const had = files.get(file.path);
+    const had = shown.get(file.path);
     const taken = new Set(had?.slices.map(lines));
     const slices = [...(had?.slices ?? []), ...file.slices.filter((slice) => !taken.has(lines(slice)))];
     files.set(file.path, { ...(had?.view === "custom" ? had : file), slices });
@@ -72,14 +73,15 @@ function together(own, loaded) {
   return [...files.values()];
 }
 
-function LoadForm({ own, change }) {
+function LoadForm({ composition, change }) {
+  const own = ownFiles(composition);
   const state = usePresets();
   const [picked, setPicked] = useState();
   const [keeps, setKeeps] = useState(true);
   const preset = state.data?.find((it) => it.name === picked) ?? state.data?.[0];
   function load() {
     if (!preset) throw new Error("There is no preset to load.");
-    return change({ restore: together(keeps ? own : [], preset.files) });
+    return change({ restore: keeps ? together(composition, preset.files) : preset.files });
   }
   function draw(presets) {
     if (!presets.length)

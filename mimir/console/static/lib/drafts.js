@@ -7,18 +7,20 @@ const PREFIX = "mimir.draft ";
 /**
  * A form's `values`: the `initial` ones, with those `edited`. `bind(name)` gives the props of a field.
  * The edits are kept under `name` until they are discarded, and `restored` says that some were found there.
+ * `version` is that of the `initial` values when the edits began.
  */
 export function useDraft(name, initial = {}) {
   const [key] = useState(`${PREFIX}${route.get().params.project} ${name}`);
   const [found] = useState(() => JSON.parse(sessionStorage.getItem(key)));
-  const [edited, setEdited] = useState(found ?? {});
+  const [edited, setEdited] = useState(found?.edited ?? {});
   const latest = useRef(edited);
+  const { version } = found ?? initial;
 
   function replace(next) {
     setEdited((latest.current = next));
     sessionStorage.removeItem(key);
     try {
-      if (Object.keys(next).length) sessionStorage.setItem(key, JSON.stringify(next));
+      if (Object.keys(next).length) sessionStorage.setItem(key, JSON.stringify({ edited: next, version }));
     } catch {
       // The tab's storage is full, so this draft lasts only as long as its form.
     }
@@ -28,6 +30,7 @@ export function useDraft(name, initial = {}) {
   return {
     values,
     edited,
+    version,
     edit,
     replace,
     restored: Boolean(found),

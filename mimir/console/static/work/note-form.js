@@ -37,7 +37,7 @@ export function deleteNote({ id, kind, title }) {
 function NoteForm({ note, blank }) {
   const draft = useDraft(note ? `note ${note.id}` : `new ${blank.kind} ${blank.tasks}`, note ?? blank);
   const { values, edited, bind } = draft;
-  const againstVersion = useVersion(note?.version);
+  const againstVersion = useVersion(draft.version);
   const choices = useTasks().data ?? [];
   const isRule = values.kind === "rule";
 

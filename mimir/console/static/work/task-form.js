@@ -47,7 +47,7 @@ function cleaned(draft) {
 function TaskForm({ task, retry }) {
   const draft = useDraft(task ? `task ${task.id}` : "new task", task ?? BLANK);
   const { values, edited, bind } = draft;
-  const againstVersion = useVersion(task?.version);
+  const againstVersion = useVersion(draft.version);
   const others = (useTasks().data ?? []).filter(({ id }) => id !== task?.id);
   const notes = useLoad(() => all("notes", {}, "id title"), []).data ?? [];
 

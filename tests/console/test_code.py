@@ -43,6 +43,7 @@ def test_a_line_leads_to_its_task_and_its_symbol_to_its_impact(tmp_path, visit, 
             "prices.py": price,
             "cart.py": "from prices import price\n\n\ndef total():\n    return price(1)\n",
             "test_cart.py": "from cart import total\n\n\ndef test_total():\n    assert total()\n",
+            "test_two.py": "import cart\ndef test_a(): cart.total()\ndef test_b(): cart.total()\n",
         },
     )
     add("a", requirements="Round **down**")
@@ -63,5 +64,5 @@ def test_a_line_leads_to_its_task_and_its_symbol_to_its_impact(tmp_path, visit, 
     expect(page.get_by_role("complementary", name="Line 1")).to_contain_text("No task is known")
 
     page.get_by_role("link", name="Impact of price").click()
-    expect(page.locator(".node p")).to_have_text(["price", "total", "test_total"])
-    expect(page.locator(".part > svg path")).to_have_count(2)
+    expect(page.locator(".node p")).to_have_text(["price", "total", "test_total", "2 tests"])
+    expect(page.locator(".part > svg path")).to_have_count(3)

@@ -48,11 +48,11 @@ function Reach({ path, symbol, depth }) {
     ["index"],
   );
   function draw({ callers, tests, tasks, truncated }) {
-    const near = tests.filter((test) => test.depth <= depth).map((test) => ({ ...test, isTest: true }));
+    const near = tests.filter((test) => test.depth <= depth);
     return html`
-      ${truncated && html`<${Notice} tone="warn" text="There is more than this: only the nearest are drawn. Choose one symbol." />`}
+      ${truncated && html`<${Notice} tone="warn" text="There is more than this: only the nearest are drawn.${symbol ? "" : " Choose one symbol."}" />`}
       <div class="with-aside">
-        <${Diagram} nodes=${nodes(path, symbol, [...callers, ...near])} focus=${START} />
+        <${Diagram} nodes=${nodes(path, symbol, callers, near)} focus=${START} />
         <aside>
           <p>${count(callers.length, "caller")}, ${count(tests.length, "test")}. A dashed box is a guess from a name.</p>
           <${Section} title="Open tasks in these files"><${TaskList} ids=${tasks} none="None." /><//>
@@ -71,22 +71,33 @@ function Reach({ path, symbol, depth }) {
   return html`<${Loaded} state=${state}>${draw}<//>`;
 }
 
-/** The start, and a box for each caller, joined to what it uses one step nearer. */
-function nodes(path, symbol, callers) {
-  const byId = new Map(
-    callers
-      .toReversed()
-      .map((it) => [`${it.path}:${it.name}`, it])
-      .toReversed(),
-  );
+/** One caller that stands for all the `tests` of a file, which would else bury the other callers. */
+const asOne = (tests) => ({
+  ...tests[0],
+  name: tests.length > 1 ? count(tests.length, "test") : tests[0].name,
+  depth: Math.min(...tests.map((test) => test.depth)),
+  certain: tests.some((test) => test.certain),
+  uses: tests.flatMap((test) => test.uses),
+  isTest: true,
+});
+
+/** The start, and a box for each caller and each file of tests, joined to what it uses nearer the start. */
+function nodes(path, symbol, callers, tests) {
+  const idOf = (it) => `${it.path}:${it.name}`;
+  const fileOf = new Map(tests.map((test) => [idOf(test), test.path]));
+  const byId = new Map([
+    ...[...Map.groupBy(callers, idOf)].map(([id, [nearest]]) => [id, nearest]),
+    ...[...Map.groupBy(tests, (test) => test.path)].map(([id, own]) => [id, asOne(own)]),
+  ]);
+  const nearer = ({ uses, depth }) =>
+    [...new Set(uses.map((id) => fileOf.get(id) ?? id))].filter((id) => byId.get(id)?.depth < depth);
   const box = (path, name, line) => html`
     <a href=${link("files", { path, line })} title="${path} ${name}" draggable=${false}><span class="id">${path}</span> <p>${name}</p></a>`;
   return [
     { id: START, dependencies: [], kind: "needs_pm", content: box(path, symbol ?? "The whole file") },
     ...[...byId].map(([id, it]) => ({
       id,
-      dependencies:
-        it.depth === 1 ? [START] : it.uses.filter((used) => byId.get(used)?.depth === it.depth - 1),
+      dependencies: it.depth === 1 ? [START] : nearer(it),
       kind: `${it.isTest ? "done" : "in_progress"} ${it.certain ? "" : "guess"}`,
       content: box(it.path, it.name || "(top level)", it.startLine),
     })),

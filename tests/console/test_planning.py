@@ -148,7 +148,7 @@ def test_an_error_stands_beside_its_field_in_plain_words(visit, add, press):
 
 def test_markdown_is_rendered_and_brings_no_markup_of_its_own(visit, pm):
     text = """# Plan
-**Bold** and `a<b>` of List<String>
+**Bold** and `a<b>` of List<String> in __init__.py, src/*.py or lib/*.py
 - [x] one
 - [site](https://example.com) [run](javascript:alert(1)) ![picture](https://example.com/x.png)
 
@@ -165,6 +165,7 @@ def test_markdown_is_rendered_and_brings_no_markup_of_its_own(visit, pm):
     pm.note_create(NewNote(title="Notes", text=text))
     prose = visit("notes").locator("article .prose")
     expect(prose.locator("strong")).to_have_text("Bold")
+    expect(prose).to_contain_text("in __init__.py, src/*.py or lib/*.py")
     made = set(prose.locator("*").evaluate_all("all => all.map((it) => it.localName)"))
     assert made == {
         "h3",

@@ -4,11 +4,13 @@ import { Marked } from "../vendor/marked.js";
 
 const LONGEST_MARKDOWN = 100_000; // characters; parsing more would stall the page
 const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
+const CODE_LIKE = /^(__\w+__$|\*+[./])/; // `__init__.py` and `src/*.py, lib/*.py` are not emphasis
 
 // With no tokenizer for HTML, `List<String>` and `<script>` are text like any other.
 const parser = new Marked({ breaks: true, tokenizer: { html() {}, tag() {} } });
 
 const within = (tag) => (token) => h(tag, null, draw(token.tokens));
+const stressed = (tag) => (token) => (CODE_LIKE.test(token.raw) ? token.raw : within(tag)(token));
 const cells = (tag, row) => h("tr", null, row.map(within(tag)));
 const ELEMENTS = {
   space: () => null,
@@ -16,8 +18,8 @@ const ELEMENTS = {
   hr: () => h("hr"),
   paragraph: within("p"),
   blockquote: within("blockquote"),
-  strong: within("strong"),
-  em: within("em"),
+  strong: stressed("strong"),
+  em: stressed("em"),
   del: within("del"),
   heading: (token) => h(`h${Math.min(token.depth + 2, 6)}`, null, draw(token.tokens)),
   text: (token) => (token.tokens ? draw(token.tokens) : token.text),

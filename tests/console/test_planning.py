@@ -224,6 +224,13 @@ def test_a_rule_shows_what_it_binds_and_a_change_what_it_touches(visit, add, pm,
     submit("Save anyway")
     assert pm.task("next").requirements == "More"
 
+    pm.task_close("later")
+    pm.note_create(NewNote(kind="rule", title="For every task"))
+    visit("inbox")
+    press("Keep all 2")
+    submit("Keep")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+
 
 @pytest.fixture
 def merged(add, worker, qc):

@@ -1,9 +1,10 @@
 // What waits for the PM: questions, changes to approve and proposed work.
 import { all, get, mutate } from "../lib/api.js";
+import { count, number } from "../lib/format.js";
 import { useLoad } from "../lib/live.js";
 import { html } from "../lib/preact.js";
 import { Button, Page, Section, Time, useFirst } from "../ui/basics.js";
-import { attempt } from "../ui/overlays.js";
+import { FormDialog, attempt, openModal } from "../ui/overlays.js";
 import { Prose } from "../ui/prose.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { Actions, awaitsApproval } from "./actions.js";
@@ -38,7 +39,7 @@ async function load() {
       tasks: proposed,
       Detail: ({ description }) => html`<${Prose} text=${description} />`,
     },
-    { title: "Finished under an older text", tasks: outdated.finished, Entry: Outdated },
+    { title: "Finished under an older text", tasks: outdated.finished, Entry: Outdated, Tools: KeepAll },
   ].filter((group) => group.tasks.length);
 }
 
@@ -51,10 +52,10 @@ export default function Inbox() {
   return html`<${Page} title="Inbox"><${Loaded} state=${useLoad(load, [], TASK_NOUNS)}>${draw}<//><//>`;
 }
 
-function Group({ title, tasks, Detail, Entry = Waiting }) {
+function Group({ title, tasks, Detail, Entry = Waiting, Tools }) {
   const [shown, more] = useFirst(tasks, 10);
   return html`
-    <${Section} title=${title}>
+    <${Section} title=${title} tools=${Tools && tasks.length > 1 && html`<${Tools} tasks=${tasks} />`}>
       ${shown.map(
         (task) => html`
         <article key=${task.id} class="panel waiting" aria-label=${task.title}>
@@ -95,6 +96,16 @@ function Outdated({ task: { id, subjects } }) {
       <${Button} kind="primary" onClick=${settle("taskReopen", "Reopened")}>Reopen<//>
       <${Button} onClick=${settle("taskKeep", "Kept")}>Keep as it is<//>
     </div>`;
+}
+
+/** One new rule can bring every finished task here. */
+function KeepAll({ tasks }) {
+  const keep = () => mutate("taskKeep(ids: [String!])", { ids: tasks.map(({ id }) => id) });
+  const form = html`
+    <${FormDialog} title="Keep ${count(tasks.length, "task")} as they are?" action="Keep" onSubmit=${keep}>
+      <p>They stay done, and leave the inbox.</p>
+    <//>`;
+  return html`<${Button} kind="quiet" onClick=${() => openModal(form)}>Keep all ${number(tasks.length)}<//>`;
 }
 
 const Stuck = ({ question, errorContext }) => html`

@@ -6,9 +6,10 @@ import { html, useState } from "../lib/preact.js";
 import { amend, route } from "../lib/router.js";
 import { Field } from "../ui/forms.js";
 import { AskFirst, FormDialog, attempt, confirmDelete, openModal, toast } from "../ui/overlays.js";
+import { Notice } from "../ui/states.js";
 import { level } from "./selection.js";
 import { loadSummaries } from "./summaries.js";
-import { TaskList } from "./tasks.js";
+import { TaskList, isSettled, useTasks } from "./tasks.js";
 
 export const markDone = (task) => openModal(html`<${DoneForm} task=${task} />`);
 export const revertTask = (task) => openModal(html`<${RevertForm} task=${task} />`);
@@ -24,7 +25,8 @@ export const deleteTask = ({ id, title }) =>
     const { list, byId } = await loadSummaries();
     const { subtasks } = level(list, byId.get(id).parent).find((task) => task.id === id);
     const withThem = subtasks.length ? `, and so do its ${count(subtasks.length, "subtask")}` : "";
-    const consequence = `It goes for good, with its attempts${withThem}. Cancelling it instead keeps them.`;
+    const instead = isSettled(byId.get(id)) ? "" : " Cancelling it instead keeps them.";
+    const consequence = `It goes for good, with its attempts${withThem}.${instead}`;
     confirmDelete(`Delete ${title}?`, consequence, async () => {
       await mutate("taskDelete(id: String!, recursive: Boolean!)", { id, recursive: subtasks.length > 0 });
       if (route.get().params.task === id) amend({ task: null, tab: null });
@@ -36,6 +38,7 @@ function DoneForm({ task: { id, title } }) {
   const draft = useDraft(`done ${id}`);
   const [hasChange, setHasChange] = useState(false);
   const { output, fate } = draft.values;
+  const open = (useTasks().data ?? []).filter((task) => task.parent === id && !isSettled(task));
   async function submit() {
     const merge = hasChange ? fate === "merge" : null;
     try {
@@ -54,6 +57,7 @@ function DoneForm({ task: { id, title } }) {
   const fates = { "": "Choose…", merge: "Merge it", leave: "Leave it out" };
   return html`
     <${FormDialog} title="Mark done: ${title}" action="Mark done" draft=${draft} onSubmit=${submit}>
+      ${open.length > 0 && html`<${Notice} tone="warn" text="This leaves ${count(open.length, "subtask")} open." />`}
       <${Field} label="What was done" rows="3" autofocus hint="The tasks that depend on it are told." ...${draft.bind("output")} />
       ${hasChange && html`<${Field} label="Its change" required options=${fates} ...${draft.bind("fate")} />`}
     <//>`;

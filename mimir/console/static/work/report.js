@@ -7,7 +7,7 @@ import { amend } from "../lib/router.js";
 import { Page, Section, Segments, Stat, Table, useFirst } from "../ui/basics.js";
 import { Chart } from "../ui/chart.js";
 import { Loaded } from "../ui/states.js";
-import { TASK_NOUNS, TaskList } from "./tasks.js";
+import { TASK_NOUNS, TaskLink, TaskList } from "./tasks.js";
 
 const PERIODS = { day: "Last 24 hours", week: "Last 7 days", all: "All" };
 const DAYS = { day: 1, week: 7 };
@@ -19,6 +19,8 @@ const FIELDS = `merged finished reverted titles attempts seconds ${USAGE} questi
   failures ${REMARK} byTask ${SUBTOTAL} byRole ${SUBTOTAL} byModel ${SUBTOTAL}`;
 
 const tokensOf = ({ inputTokens, outputTokens }) => inputTokens + outputTokens;
+/** An agent that reports nothing has not used nothing. */
+const isUnreported = (usage) => usage.unpricedAttempts > 0 && !tokensOf(usage);
 
 function load(period) {
   const since = DAYS[period] ? new Date(Date.now() - DAYS[period] * 86_400_000).toISOString() : null;
@@ -39,13 +41,16 @@ function Body({ merged, finished, reverted, questions, rejections, failures, usa
     "Done, with nothing to merge": { ids: finished },
     "Sent back": remarks([...rejections, ...failures]),
   };
-  const withTitle = (it) => ({ ...it, name: `${it.name} ${report.titles[it.name] ?? ""}` });
+  const withTitle = (it) => {
+    const title = report.titles[it.name] ?? "";
+    return { ...it, name: `${it.name} ${title}`, task: { id: it.name, title } };
+  };
   return html`
     <div class="stats">
       <${Stat} label="Merged" value=${merged.length} />
       <${Stat} label="Waiting" value=${questions.length} />
       <${Stat} label="Attempts" value=${report.attempts} note="${duration(report.seconds)} of work" />
-      <${Stat} label="Cost" value=${report.attempts ? cost(usage) : "None"} note=${count(tokensOf(usage), "token")} />
+      <${Stat} label="Cost" value=${report.attempts ? cost(usage) : "None"} note=${!isUnreported(usage) && count(tokensOf(usage), "token")} />
     </div>
     <div class="side-by-side">
       <${Section} title="What was merged"><${TaskList} ids=${merged} none="Nothing in this period." /><//>
@@ -75,10 +80,10 @@ function Costs({ by, subtotals }) {
         <div>
           <${Table} headers=${["", ">Attempts", ">Time", ">Tokens", ">Cost"]}>
             ${shown.map(
-              ({ name, attempts, seconds, usage }) => html`
+              ({ name, task, attempts, seconds, usage }) => html`
               <tr key=${name}>
-                <td class="name">${name}</td>
-                ${[number(attempts), duration(seconds), number(tokensOf(usage)), cost(usage)].map((it) => html`<td class="numeric">${it}</td>`)}
+                <td class="name">${task ? html`<${TaskLink} ...${task} />` : name}</td>
+                ${[number(attempts), duration(seconds), isUnreported(usage) ? "Unknown" : number(tokensOf(usage)), cost(usage)].map((it) => html`<td class="numeric">${it}</td>`)}
               </tr>`,
             )}
           <//>

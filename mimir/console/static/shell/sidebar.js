@@ -12,6 +12,13 @@ import { Search } from "./search.js";
 
 const openSearch = () => openModal(html`<${Search} />`);
 
+/** On a phone the menu scrolls sideways. `scrollIntoView` would also move where the first Tab starts. */
+function centre(entry) {
+  if (!entry) return;
+  const { left, width } = entry.getBoundingClientRect();
+  entry.parentNode.scrollBy(left + (width - innerWidth) / 2, 0);
+}
+
 function onKeyDown(event) {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox]), .code-editor");
   const asked = event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/" && !typing;
@@ -58,7 +65,7 @@ export function Sidebar({ projects, progress, page, project }) {
           <h2>${group}</h2>
           ${entries.map(
             ([id, { title, icon }]) => html`
-            <a href=${link(id)} aria-current=${id === page ? "page" : undefined}>
+            <a href=${link(id)} aria-current=${id === page ? "page" : undefined} ref=${id === page ? centre : null}>
               <${Icon} name=${icon} />${title}
               ${id === "inbox" && waiting > 0 && html`<${Badge} tone="warn">${waiting}<//>`}
             </a>`,

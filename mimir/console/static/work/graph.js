@@ -64,7 +64,7 @@ function Trail({ tasks, under, focus, shown, total }) {
         <a href=${link("graph")}>Whole plan</a>
         ${
           focus
-            ? html`<${Icon} name="chevron-right" />Around <span class="id">${focus}</span>`
+            ? html`<${Icon} name="chevron-right" />Around ${focus}:`
             : ancestry(under).map(
                 ({ id, title }) =>
                   html`<${Icon} name="chevron-right" /><a href=${here({ under: id })}>${title}</a>`,

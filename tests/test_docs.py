@@ -117,10 +117,9 @@ def test_the_tutorial_prints_what_it_shows(shell):
     assert "getboolean" in shell("cat USAGE.md")
 
 
-@pytest.mark.parametrize("page", ["docs/api.md", "docs/contexts.md"])
+@pytest.mark.parametrize("page", ["docs/api.md", "docs/contexts.md", "docs/conversations.md"])
 def test_a_pages_python_runs(page, environment, tmp_path):
-    [python] = examples(page, "python")
-    run([sys.executable, "-c", python], environment, tmp_path)
+    run([sys.executable, "-c", "".join(examples(page, "python"))], environment, tmp_path)
 
 
 def anchors(page):

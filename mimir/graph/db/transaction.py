@@ -88,7 +88,7 @@ class Graph:
             return abandoned.args[0]  # type: ignore[no-any-return]
 
     def in_turn(self) -> "Graph":
-        """For a statement that takes the project's lock itself, and is a whole write. Within `write` it would deadlock."""
+        """For a statement that takes the project's lock itself, and is a whole write: never use it within `write`."""
         return _InTurn(self.database, self.project, self.caller, self.request)
 
     async def _run(self, cypher: Statement, parameters: Row) -> list[Row]:

@@ -61,9 +61,10 @@ async def claim(graph: Graph, stage: Stage, id: str | None, role: str | None, se
             raise await _why_not(tx, id, stage, role)
         return []
 
-    rows = None
-    while rows is None:
-        rows = await take() or await graph.write(look_closer)
+    while not (rows := await take()):
+        if (found := await graph.write(look_closer)) is not None:
+            rows = found
+            break
     return next(map(Lease.model_validate, rows), None)
 
 

@@ -2,16 +2,15 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+
+from mimir.core.text.word_cache import UNSPACED, word_cache
 
 LONGEST_WORD = 80
 
-# Scripts that are written without spaces, or that join their particles on: Thai, kana, Han and Hangul.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_RUN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]++|[{_MARKS}])+")
+_RUN = re.compile(rf"[{UNSPACED}]+|(?:[^\W{UNSPACED}]++|[{_MARKS}])+")
 _ASCII_RUN = re.compile(r"\w+", re.ASCII)
-_UNSPACED_RUN = re.compile(rf"[{_UNSPACED}]")
+_UNSPACED_RUN = re.compile(rf"[{UNSPACED}]")
 _JOINT = re.compile(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)")
 
 
@@ -29,7 +28,7 @@ def identifiers(text: str) -> list[str]:
     return _ASCII_RUN.findall(text) if text.isascii() else _RUN.findall(unicodedata.normalize("NFKC", text))
 
 
-@lru_cache(maxsize=2**16)
+@word_cache(2**16)
 def split(run: str) -> tuple[str, ...]:
     """The words of one identifier, the whole first."""
     if _UNSPACED_RUN.match(run):

@@ -1,9 +1,12 @@
 import re
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mimir.core.briefings.ranking.terms import terms
+from mimir.core.text.word_cache import word_cache
 from mimir.core.text.words import words
 
 
@@ -29,3 +32,23 @@ def test_no_word_means_anything_to_lucene(text):
     assert not any(
         re.search(r'^$|^(AND|OR|NOT|TO)$|[\s+\-&|!(){}\[\]^"~*?:\\/]', word) for word in words(text)
     )
+
+
+@pytest.mark.parametrize("split", [words, terms])
+@pytest.mark.parametrize("run", ["修复登录页面的错误" * 3, "ab_cd" * 40], ids=["unspaced", "long"])
+def test_text_that_will_not_recur_is_not_kept(split, run):
+    text = " ".join(run + run[n % 9] * (n // 9) for n in range(200))
+    split(run)
+    tracemalloc.start()
+    split(text)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < len(text)
+
+
+def test_a_word_is_worked_out_once_until_the_cache_is_full():
+    asked = []
+    cached = word_cache(2)(asked.append)
+    for word in ["a", "ü", "a", "ü", "c", "a"]:
+        cached(word)
+    assert asked == ["a", "ü", "c", "a"]

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, pairwise
 from math import sqrt
 from operator import attrgetter, mul
@@ -15,9 +15,10 @@ from mimir.core.briefings.ranking.purposes import purpose_of
 from mimir.core.briefings.ranking.query import Query
 from mimir.core.briefings.ranking.terms import parts, terms
 from mimir.core.code.imports import module_of
+from mimir.core.text.word_cache import word_cache
 
 # Most names come up again from one task to the next.
-name_parts, name_terms = lru_cache(2**16)(parts), lru_cache(2**16)(terms)
+name_parts, name_terms = word_cache(2**16)(parts), word_cache(2**16)(terms)
 
 Key = TypeVar("Key", bound=Hashable)
 Values = list[float]

@@ -1,7 +1,6 @@
 """Turns a task's words and a file's identifiers into the same search terms."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from Stemmer import Stemmer
 
 from mimir.core.code.imports import module_of
 from mimir.core.code.outline import ParsedFile, split_lines
+from mimir.core.text.word_cache import word_cache
 from mimir.core.text.words import identifiers, split
 
 _STOP_WORDS = """
@@ -63,7 +63,7 @@ def wholes(names: Iterable[str]) -> list[str]:
     return [whole for name in names for run in identifiers(name) for whole in split(run)[:1]]
 
 
-@lru_cache(maxsize=2**18)
+@word_cache(2**18)
 def _terms(run: str) -> tuple[tuple[str, ...], str]:
     words = split(run)
     whole = words[0] if len(words) > 1 and run.isascii() else ""

@@ -7,7 +7,6 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import lru_cache
 from logging import Logger
 from typing import TYPE_CHECKING
 
@@ -37,6 +36,7 @@ from mimir.core.code.resolution.expressions import (
     wrapped,
 )
 from mimir.core.code.resolution.reader import Function, Reader, Scope, parts, reads, text
+from mimir.core.text.word_cache import word_cache
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -497,7 +497,7 @@ _BUILTINS: dict[str, Callable[[list[Value]], Value]] = {
 }
 
 
-@lru_cache(maxsize=4096)
+@word_cache(4096)
 def _parsed(annotation: str) -> ast.expr | None:
     try:
         return (

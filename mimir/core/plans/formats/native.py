@@ -24,6 +24,7 @@ from mimir.core.plans.formats.draft import (
 from mimir.core.plans.plan import Plan, PlanNote, PlanTask
 from mimir.core.plans.serialization import SYNCED_FILE, SYNCED_MARK
 from mimir.core.text.formatting import one_line
+from mimir.core.text.word_cache import word_cache
 from mimir.core.work.notes import NoteKind
 from mimir.core.work.tasks import NewTask, Status
 
@@ -119,14 +120,14 @@ def _refuse_misspellings(task_id: str, known: Data, unknown: Data) -> None:
         raise Refused(f"Task {task_id} has the status {status!r}: did you mean {near[0]}?")
 
 
-@cache
+@word_cache(4096)
 def _misspelled(key: str) -> str | None:
     meanings = _fields(NewTask) | {"research": "research", "subtasks": "subtasks"} | _OTHER_WORDS
     near = get_close_matches(_fold(key), meanings, 1, 0.8)
     return meanings[near[0]] if near and key not in ("subtasks", "metadata") else None
 
 
-@cache
+@word_cache(4096)
 def _fold(key: str) -> str:
     folded = re.sub(r"[-_\s]", "", key.lower())
     return _SYNONYMS.get(folded, folded)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from mimir.core.text.redaction.text import Span, word_set
+from mimir.core.text.word_cache import word_cache
 
 
 class Bar(IntEnum):
@@ -88,7 +88,7 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-@lru_cache(maxsize=4096)
+@word_cache(4096)
 def parse(name: str) -> Name | None:
     """What the name says about its value, or None if it suggests no credential."""
     parts = words(name)

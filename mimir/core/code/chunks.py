@@ -33,11 +33,12 @@ def cut(
 
 def _parts(numbers: list[int]) -> Iterator[list[int]]:
     """Parts of about equal size, each ending at a blank line if one is near."""
-    while len(numbers) > MAX_LINES:
-        size = len(numbers) // ceil(len(numbers) / MAX_LINES)
-        near = range(size * 3 // 4, min(size * 5 // 4, MAX_LINES) + 1)
+    start = 0
+    while (left := len(numbers) - start) > MAX_LINES:
+        size = left // ceil(left / MAX_LINES)
+        near = range(start + size * 3 // 4, start + min(size * 5 // 4, MAX_LINES) + 1)
         gaps = [at for at in near if numbers[at] - numbers[at - 1] > 1]
-        end = min(gaps, key=lambda at: abs(at - size), default=size)
-        yield numbers[:end]
-        numbers = numbers[end:]
-    yield numbers
+        end = min(gaps, key=lambda at: abs(at - start - size), default=start + size)
+        yield numbers[start:end]
+        start = end
+    yield numbers[start:]

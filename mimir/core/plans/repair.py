@@ -8,10 +8,8 @@ from typing import NamedTuple
 from mimir.core.base.errors import Code, Refused
 from mimir.core.plans.formats.draft import renamings, unique_ids
 from mimir.core.plans.plan import Plan, PlanTask, Repair, RepairKind
-from mimir.core.work.cycles import Links, Moment, Wait, describe
+from mimir.core.work.cycles import ENDS, SHORT, Links, Moment, Wait, describe, describe_ends
 from mimir.core.work.tasks import SETTLED, Status
-
-_SHOWN = 24  # moments of a circle, about two to a task; a longer one is reported by its ends
 
 
 class _Edge(NamedTuple):
@@ -185,6 +183,7 @@ def _break_cycles(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dic
         # edge is removed once it is known to lead to no circle.
         path: list[Moment] = [("start", candidate.task)]
         depths = {path[0]: 0}
+        counts = {path[0]: 0}  # of the links that lead to each
         while path:
             remaining = edges.get(path[-1])
             if not remaining:
@@ -193,10 +192,12 @@ def _break_cycles(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dic
                 remaining.pop()
             elif (awaited := remaining[-1].awaited) not in depths:
                 depths[awaited] = len(path)
+                counts[awaited] = counts[path[-1]] + bool(remaining[-1].wait)
                 path.append(awaited)
             else:
                 link = next(link for moment in reversed(path) if (link := edges[moment][-1].link))
-                reason = f"it closes the circle {_circle(path, depths[awaited], edges)}"
+                count = counts[path[-1]] + bool(remaining[-1].wait) - counts[awaited]
+                reason = f"it closes the circle {_circle(path, depths[awaited], count, edges)}"
                 dropped[link] = _dropped(RepairKind.CYCLE, link, reason)
                 # Back to where the path first took that link: a parent's makes two edges.
                 sources: list[Moment] = [("start", link.task), ("finish", link.other)]
@@ -206,11 +207,11 @@ def _break_cycles(links: Mapping[str, Links], candidates: Sequence[Wait]) -> dic
     return dropped
 
 
-def _circle(path: Sequence[Moment], start: int, edges: Mapping[Moment, Sequence[_Edge]]) -> str:
+def _circle(path: Sequence[Moment], start: int, count: int, edges: Mapping[Moment, Sequence[_Edge]]) -> str:
     def waits(moments: Sequence[Moment]) -> list[Wait]:
         return [wait for moment in moments if (wait := edges[moment][-1].wait)]
 
-    if len(path) - start <= 2 * _SHOWN:
+    if count <= SHORT:
         return describe(waits(path[start:]))
-    first, last = waits(path[start : start + _SHOWN // 2]), waits(path[-_SHOWN // 2 :])
-    return " -> ".join([*(wait.task for wait in first), "...", *(wait.task for wait in last), first[0].task])
+    moments = 2 * ENDS  # a link takes at most two
+    return describe_ends(waits(path[start : start + moments])[:ENDS], waits(path[-moments:])[-ENDS:], count)

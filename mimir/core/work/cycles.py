@@ -10,6 +10,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+ENDS = 4  # a long circle is described by so many of its first links, and of its last
+SHORT = 3 * ENDS  # the most links that are described in full
+
 Moment = tuple[Literal["start", "finish"], str]
 
 
@@ -36,16 +39,43 @@ def find_cycle(tasks: Mapping[str, Links]) -> list[Wait]:
     try:
         TopologicalSorter(waits_for).prepare()
     except CycleError as error:
-        return list(_waits(error.args[1][::-1]))
+        return _without_detours(list(_waits(error.args[1][::-1])))
     return []
 
 
 def describe(cycle: Sequence[Wait]) -> str:
     """`A -> B -> A`, with each step spelled out where subtasks are involved."""
-    path = " -> ".join([*(wait.task for wait in cycle), cycle[0].task])
-    if all(wait.relation == "depends on" for wait in cycle):
-        return path
-    return f"{path} ({', '.join(' '.join(wait) for wait in cycle)})"
+    if len(cycle) > SHORT:
+        return describe_ends(cycle[:ENDS], cycle[-ENDS:], len(cycle))
+    return _path(cycle) + _spelled_out(cycle)
+
+
+def describe_ends(first: Sequence[Wait], last: Sequence[Wait], count: int) -> str:
+    """`A -> B -> ... -> Z -> A, 26 links in all`."""
+    return f"{_path(first)} -> ... -> {_path(last)}, {count:,} links in all{_spelled_out([*first, *last])}"
+
+
+def _path(waits: Sequence[Wait]) -> str:
+    return " -> ".join([*(wait.task for wait in waits), waits[-1].other])
+
+
+def _spelled_out(waits: Sequence[Wait]) -> str:
+    if all(wait.relation == "depends on" for wait in waits):
+        return ""
+    return f" ({', '.join(' '.join(wait) for wait in waits)})"
+
+
+def _without_detours(cycle: Sequence[Wait]) -> list[Wait]:
+    """A step down to a subtask and straight back up is no cause of the circle."""
+    start = next((at for at, wait in enumerate(cycle) if wait.relation == "depends on"), 0)
+    kept: list[Wait] = []
+    for wait in (*cycle[start:], *cycle[:start]):
+        down = Wait(wait.other, "waits for its subtask", wait.task)
+        if wait.relation == "is a subtask of" and kept[-1:] == [down]:
+            kept.pop()
+        else:
+            kept.append(wait)
+    return kept
 
 
 def _waits(moments: Sequence[Moment]) -> Iterator[Wait]:

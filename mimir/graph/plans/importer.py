@@ -28,7 +28,17 @@ from mimir.graph.db.transaction import Transaction
 from mimir.graph.history import attempts as history
 from mimir.graph.plans import imports
 from mimir.graph.plans.sections import SECTIONS
-from mimir.graph.work import files, leases, notes, revisions, spending, subgraphs, task_writer, tasks
+from mimir.graph.work import (
+    cycle_check,
+    files,
+    leases,
+    notes,
+    revisions,
+    spending,
+    subgraphs,
+    task_writer,
+    tasks,
+)
 from mimir.graph.work.task_writer import Edit
 
 R = TypeVar("R", Note, Subgraph, TaskRecord)
@@ -55,7 +65,7 @@ async def import_plan(
 
     run = _Import(tx, found.file, existing, prefer, found.repairs)
     await run.merge(
-        found.plan, task_writer.links_of(rows), {id for id, it in stored.items() if it.is_worked}, strict
+        found.plan, cycle_check.links_of(rows), {id for id, it in stored.items() if it.is_worked}, strict
     )
     if origin and origin.is_whole:
         await run.cancel(found.gone, origin)
@@ -189,7 +199,7 @@ class _Import:
                 task_writer.announce(tx, "task_updated", edits[-1])
                 self.statuses[after.id] = after.status
         if links:  # links that the file left alone may have been changed here since
-            task_writer.refuse_cycles(links | {it.id: Links(it.parent, it.dependencies) for _, it in edits})
+            cycle_check.refuse_cycles(links | {it.id: Links(it.parent, it.dependencies) for _, it in edits})
         await task_writer.save(tx, edits, checked=True)
         await tasks.withdraw_passes(tx, await revisions.of_tasks(tx, edits))
         self.report.conflicts += merging.conflicts

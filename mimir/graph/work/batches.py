@@ -10,20 +10,28 @@ from mimir.core.work.batches import Operation
 from mimir.core.work.revisions import Touched
 from mimir.core.work.tasks import SETTLED, NewTask, Status
 from mimir.graph.db.transaction import Transaction
-from mimir.graph.work import files, links, notes, revisions, subgraphs, tasks
+from mimir.graph.work import cycle_check, files, links, notes, revisions, subgraphs, tasks
 
 
 async def apply(tx: Transaction, operations: Sequence[Operation]) -> list[str]:
-    """Carry the operations out in order, and return the id that each acted on."""
+    """Carry the operations out in order, and return the id that each acted on.
+
+    Cycles are looked for once, at the end. One is blamed on the last operation that relinked a task in it.
+    """
     ids = []
+    relinked_by: dict[str, int] = {}
     for index, operation in enumerate(operations):
-        name, argument = next((name, value) for name, value in operation if value is not None)
+        name, argument = _given(operation)
         try:
-            made = await _ACTIONS[name](tx, argument)
+            with cycle_check.postponed() as relinked:
+                made = await _ACTIONS[name](tx, argument)
         except Refused as refusal:
-            place = f"operations[{index}].{to_camel(name)}"
-            raise Refused(f"{place}: {refusal}", refusal.code, place) from None
+            raise _placed(refusal, operations, index) from None
+        relinked_by |= dict.fromkeys(relinked, index)
         ids.append(made if isinstance(made, str) else _subject(argument))
+    if cycle := await cycle_check.find(tx, relinked_by):
+        last = max(relinked_by.get(wait.task, 0) for wait in cycle)
+        raise _placed(cycle_check.refusal(cycle), operations, last)
     return ids
 
 
@@ -35,6 +43,15 @@ async def preview(tx: Transaction, operations: Sequence[Operation]) -> Touched:
     under_way = [id for id, status in tx.revised.items() if status not in SETTLED]
     built_on = [id for id in await revisions.built_on(tx, finished) if id not in tx.revised]
     return Touched(finished=finished, under_way=under_way, built_on=built_on)
+
+
+def _given(operation: Operation) -> tuple[str, Any]:
+    return next((name, value) for name, value in operation if value is not None)
+
+
+def _placed(refusal: Refused, operations: Sequence[Operation], index: int) -> Refused:
+    place = f"operations[{index}].{to_camel(_given(operations[index])[0])}"
+    return Refused(f"{place}: {refusal}", refusal.code, place)
 
 
 def _subject(argument: Any) -> str:

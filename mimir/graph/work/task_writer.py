@@ -2,17 +2,15 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mimir.core.base.errors import Code, Refused
-from mimir.core.work.cycles import Links, describe, find_cycle
 from mimir.core.work.tasks import SETTLED, UNDER_WAY, Status, TaskRecord
 from mimir.graph.db import properties
 from mimir.graph.db.connection import Row
 from mimir.graph.db.statements import statement
 from mimir.graph.db.transaction import Graph, Transaction, not_found
-from mimir.graph.work import files
+from mimir.graph.work import cycle_check, files
 
 LABELS = {"task": "MimirTask", "note": "MimirNote", "subgraph": "MimirSubgraph"}
 
@@ -53,7 +51,8 @@ async def save(tx: Transaction, edits: Sequence[Edit], *, checked: bool = False)
     if any(edit.before is None for edit in edits):  # a plan's rules are stored before its tasks
         await tx.run("work/notes/link_rules", ids=[])
     if not checked:
-        await _check_order(tx, [edit for edit in edits if edit.changes("parent", "dependencies")])
+        reordered = [edit.after.id for edit in edits if edit.changes("parent", "dependencies")]
+        await cycle_check.check(tx, reordered, [edit.after.id for edit in edits if edit.changes("parent")])
 
     await _requeue(tx, edits)
     if holders := [edit.after.id for edit in edits if _holds_other_files(edit)]:
@@ -70,12 +69,6 @@ def announce(tx: Transaction, kind: str, edit: Edit, attempt: int | None = None)
         tx.emit(kind, edit.after.id, attempt=attempt, fromStatus=old, toStatus=new)
 
 
-def refuse_cycles(links: Mapping[str, Links]) -> None:
-    if cycle := find_cycle(links):
-        message = f"That would close a cycle, so remove one of these links first: {describe(cycle)}."
-        raise Refused(message, Code.CYCLE, "dependencies")
-
-
 async def existing(graph: Graph, kind: str, ids: Iterable[str]) -> set[str]:
     wanted = list(set(ids))
     return (
@@ -83,10 +76,6 @@ async def existing(graph: Graph, kind: str, ids: Iterable[str]) -> set[str]:
         if wanted
         else set()
     )
-
-
-def links_of(rows: Iterable[Row]) -> dict[str, Links]:
-    return {row["id"]: Links(row["parent"], row["dependencies"]) for row in rows}
 
 
 async def _write_nodes(tx: Transaction, edits: Sequence[Edit]) -> None:
@@ -143,20 +132,6 @@ async def _write_links(tx: Transaction, edits: Sequence[Edit]) -> None:
         pairs = zip(tasks, targets, strict=True)
         if links := [[task.id, id, position] for task, ids in pairs for position, id in enumerate(ids)]:
             await tx.run(cypher, links=links)
-
-
-async def _check_order(tx: Transaction, edits: Sequence[Edit]) -> None:
-    """Read just the part of the plan that these tasks wait for, and look for a cycle in it."""
-    links: dict[str, Links] = {}
-    started = {after.id for _, after in edits}
-    finished = set(started)  # whoever waits for a task to finish waits for its subtasks too
-    expanded: set[str] = set()
-    while finished:
-        expanded |= finished
-        started |= set(await tx.values("work/tasks/descendants", ids=list(finished)))
-        links |= links_of(await tx.run("work/tasks/awaited", ids=list(started - links.keys())))
-        finished = {id for _, dependencies in links.values() for id in dependencies} - expanded
-    refuse_cycles(links)
 
 
 async def _requeue(tx: Transaction, edits: Sequence[Edit]) -> None:

@@ -108,3 +108,9 @@ def test_open_subtasks_of_a_cancelled_task_are_cancelled():
     plan, repairs = repair(plan_of(*tasks), {})
     assert [task.status for task in plan.tasks] == ["cancelled", "done", "cancelled", "pending"]
     assert [each.message for each in repairs] == ["Cancelled c, as a task above it is cancelled."]
+
+
+def test_a_long_circle_is_reported_by_its_ends_and_its_length():
+    tasks = [{"id": f"{n}", "dependencies": [f"{(n - 1) % 100}"]} for n in range(100)]
+    circle = "99 -> 98 -> 97 -> 96 -> 95 -> ... -> 3 -> 2 -> 1 -> 0 -> 99, 100 links in all"
+    assert messages(*tasks) == [f"Dropped that 0 depends on 99: it closes the circle {circle}."]

@@ -29,6 +29,7 @@ from mimir.core.text.llm_models import ModelSettings, Tokens, resolve_budget
 from mimir.graph.conversations import conversations as store
 from mimir.graph.conversations import cuts as cut_store
 from mimir.graph.conversations import messages as message_store
+from mimir.graph.conversations import revising
 from mimir.graph.db.transaction import Graph, Transaction
 
 
@@ -114,39 +115,37 @@ async def conversation_save(tx: Transaction, id: Id, options: ConversationOption
 
 @mutation(EVERYONE)
 async def conversation_append(
-    tx: Transaction,
+    graph: Graph,
     id: Id,
     messages: Annotated[list[NewMessage], Field(min_length=1, max_length=limits.APPENDED_MESSAGES)],
     prompt_tokens: Annotated[int, Field(ge=0, lt=2**30)] | None = None,
 ) -> Conversation:
     """Add one iteration, starting the conversation if need be. `promptTokens` is the provider's own total."""
-    return await store.append(tx, id, messages, prompt_tokens)
+    return await revising.append(graph, id, messages, prompt_tokens)
 
 
 @mutation(EVERYONE)
-async def conversation_checkpoint(
-    tx: Transaction, id: Id, items: CheckpointItems | None = None
-) -> Conversation:
+async def conversation_checkpoint(graph: Graph, id: Id, items: CheckpointItems | None = None) -> Conversation:
     """Put a summary in the place of the old iterations. Without `items`, they are drawn from the messages."""
-    return await store.checkpoint(tx, id, items)
+    return await revising.checkpoint(graph, id, items)
 
 
 @mutation(EVERYONE)
 async def conversation_compact(
-    tx: Transaction,
+    graph: Graph,
     id: Id,
     budget: Tokens | None = None,
     trigger: Trigger = Trigger.MANUAL,
     settings: Metadata | None = None,
 ) -> Conversation:
     """Make a stored conversation smaller. `settings` are those of [compaction]."""
-    return await store.make_smaller(tx, id, _settings(settings), trigger, budget)
+    return await revising.make_smaller(graph, id, _settings(settings), trigger, budget)
 
 
 @mutation(EVERYONE)
-async def conversation_archive(tx: Transaction, id: Id, keep: Count | None = None) -> Conversation:
+async def conversation_archive(graph: Graph, id: Id, keep: Count | None = None) -> Conversation:
     """Set all but the last `keep` iterations aside. They can still be read, and no longer count."""
-    return await store.archive(tx, id, keep)
+    return await revising.archive(graph, id, keep)
 
 
 @mutation(EVERYONE)

@@ -12,12 +12,9 @@ from mimir.core.conversations import checkpoints
 from mimir.core.conversations.checkpoints import Revision
 from mimir.core.conversations.counting import PER_REPLY, Counter
 from mimir.core.conversations.messages import read_all
-from mimir.core.conversations.records import Trigger
-from mimir.core.conversations.settings import CompactionSettings
 from mimir.core.conversations.stored import (
     DEFAULT_BUDGET,
     Checkpoint,
-    CheckpointItems,
     Conversation,
     ConversationRecord,
     NewMessage,
@@ -56,9 +53,9 @@ async def get(graph: Graph, id: str) -> Conversation:
     raise not_found("conversation", id, graph.project)
 
 
-async def owned(tx: Transaction, id: str) -> Conversation:
+async def owned(graph: Graph, id: str) -> Conversation:
     """A conversation that the caller may change."""
-    return _writable(tx, await get(tx, id))
+    return _writable(graph, await get(graph, id))
 
 
 async def listed(graph: Graph, task_id: str | None, first: int, after: str | None) -> Page[Conversation]:
@@ -88,7 +85,7 @@ async def create(
         id=id, owner=owner, title=title, task_id=task_id, iteration=1, position=tx.positions([0])[0]
     )
     conversation.created_at = tx.now
-    added = await _numbered(tx, conversation, [dict(message) for message in new])
+    added = await _appended(tx, conversation, new)
     await _record(tx, conversation, UsageKind.APPEND, added, Revision(()))
 
 
@@ -98,39 +95,31 @@ async def append(
     conversation = await _owned_or_new(tx, id)
     conversation.iteration += 1
     overhead = conversation.overhead
-    added = await _numbered(tx, conversation, [dict(message) for message in new])
+    added = await _appended(tx, conversation, new)
     if prompt_tokens is not None:
         counted = _tokens_after(conversation, added, ()) - overhead
         conversation.overhead = max(prompt_tokens - counted, 0)
-    conversation = await _record(
+    return await _record(
         tx, conversation, UsageKind.APPEND, added, Revision(()), conversation.overhead - overhead
     )
-    return await checkpoint(tx, id, None) if conversation.wants_checkpoint else conversation
 
 
-async def checkpoint(tx: Transaction, id: str, given: CheckpointItems | None) -> Conversation:
-    conversation = await owned(tx, id)
-    revision = await asyncio.to_thread(
-        checkpoints.checkpoint, conversation, await messages.live(tx, id), given
-    )
-    conversation.checkpoint_iteration = conversation.iteration
-    return await _revise(tx, conversation, UsageKind.CHECKPOINT, revision)
-
-
-async def archive(tx: Transaction, id: str, keep: int | None) -> Conversation:
-    conversation = await owned(tx, id)
-    through = conversation.iteration - (conversation.keep_iterations if keep is None else keep)
-    revision = await asyncio.to_thread(checkpoints.archive, await messages.live(tx, id), through)
-    return await _revise(tx, conversation, UsageKind.ARCHIVE, revision)
-
-
-async def make_smaller(
-    tx: Transaction, id: str, settings: CompactionSettings, trigger: Trigger, budget: int | None
+async def revise(
+    tx: Transaction, conversation: Conversation, kind: UsageKind, revision: Revision, counts: Sequence[int]
 ) -> Conversation:
-    conversation, live = await owned(tx, id), await messages.live(tx, id)
-    revision = await asyncio.to_thread(checkpoints.compact, conversation, live, settings, trigger, budget)
-    await cuts.save(tx, revision.cuts, conversation)
-    return await _revise(tx, conversation, UsageKind.COMPACTION, revision)
+    """Store a revision of the conversation as it is now, given the tokens of each message that it adds."""
+    if kind is UsageKind.CHECKPOINT:
+        conversation = conversation.model_copy(update={"checkpoint_iteration": conversation.iteration})
+    if revision.cuts:
+        await cuts.save(tx, revision.cuts, conversation)
+    new = [each._asdict() | {"derived": True} for each in revision.added]
+    return await _record(tx, conversation, kind, _numbered(tx, conversation, new, counts), revision)
+
+
+async def count(conversation: Conversation, new: Sequence[Row]) -> list[int]:
+    """The tokens of each message."""
+    counter = Counter(conversation.tokenizer)
+    return await asyncio.to_thread(lambda: [counter.message(it) for it in read_all(new)])
 
 
 async def resume(graph: Graph, id: str, budget: int | None) -> Resumption:
@@ -181,23 +170,23 @@ async def _owned_or_new(tx: Transaction, id: str) -> Conversation:
     return Conversation(id=id, owner=tx.caller.identity, position=tx.positions([0])[0], created_at=tx.now)
 
 
-def _writable(tx: Transaction, conversation: Conversation) -> Conversation:
-    if conversation.owner != tx.caller.identity and tx.caller.role not in PLANNERS:
+def _writable(graph: Graph, conversation: Conversation) -> Conversation:
+    if conversation.owner != graph.caller.identity and graph.caller.role not in PLANNERS:
         problem = f"The id {conversation.id!r} belongs to another agent: start a conversation of your own."
         raise Refused(problem, Code.FORBIDDEN, "id")
     return conversation
 
 
-async def _revise(
-    tx: Transaction, conversation: Conversation, kind: UsageKind, revision: Revision
-) -> Conversation:
-    added = await _numbered(tx, conversation, [each._asdict() | {"derived": True} for each in revision.added])
-    return await _record(tx, conversation, kind, added, revision)
+async def _appended(
+    tx: Transaction, conversation: Conversation, new: Sequence[NewMessage]
+) -> list[StoredMessage]:
+    counts = await count(conversation, [it.message for it in new])
+    return _numbered(tx, conversation, [dict(it) for it in new], counts)
 
 
-async def _numbered(tx: Transaction, conversation: Conversation, new: Sequence[Row]) -> list[StoredMessage]:
-    counter, read = Counter(conversation.tokenizer), read_all([fields["message"] for fields in new])
-    counts = await asyncio.to_thread(list, map(counter.message, read))
+def _numbered(
+    tx: Transaction, conversation: Conversation, new: Sequence[Row], counts: Sequence[int]
+) -> list[StoredMessage]:
     return [
         StoredMessage(
             **{"iteration": conversation.iteration, "position": id} | fields, id=id, tokens=tokens, at=tx.now

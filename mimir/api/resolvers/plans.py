@@ -18,11 +18,24 @@ _MANY_TASKS = 1_000
 
 
 @query(PLANNERS)
-async def plan_export(graph: Graph) -> dict[str, Any]:
-    """Everything that the project holds, in the plan format. Keys and the code index are left out."""
-    await projects.get(graph)
-    plan = await graph.write(exporter.export, seconds=limits.LONG_QUERY_SECONDS)
+async def plan_export(graph: Graph, history: bool = True) -> dict[str, Any]:
+    """Everything that the project holds at one moment, in the plan format. Keys and the code index are left out.
+
+    Without `history` it has only the settings, tasks, notes, files, subgraphs and compositions. No write waits
+    for that, so its records may be of different moments.
+    """
+    project = await projects.get(graph)
+    if history:
+        plan = await graph.write(exporter.export, seconds=limits.LONG_QUERY_SECONDS)
+    else:
+        plan = await exporter.export_without_history(graph, project)
     return await asyncio.to_thread(plan.dump)
+
+
+@query(PLANNERS)
+async def attempted_tasks(graph: Graph) -> list[str]:
+    """The ids of the tasks that have ever been claimed, oldest first."""
+    return await graph.values("plans/attempted")
 
 
 @mutation(PLANNERS)

@@ -17,9 +17,9 @@ _BATCH = 200  # few enough for one request's time limit
 
 
 def exported(client: Client) -> Plan:
-    """The project's plan, which is empty before the project's first write."""
+    """The project's plan without its history. It is empty before the project's first write."""
     try:
-        return client.plan_export()
+        return client.plan_export(history=False)
     except Refused as refusal:
         if refusal.code is Code.NOT_FOUND:
             return Plan()

@@ -72,8 +72,10 @@ def sync(
         remembered = text is not None and plan.project and _memory(client, path, home)
         base = _parse(read_text(remembered), remembered) if remembered and remembered.exists() else _NOTHING
 
-        merged = merge(base, file, graph, {attempt.task_id for attempt in plan.attempts}, prefer, masked)
+        merged = merge(base, file, graph, set(client.attempted_tasks()), prefer, masked)
         if found := faults(merged.graph):
+            if faults(graph):  # no stored plan has any, so it was read in the middle of a change
+                raise Refused("The project changed during the sync: run it again.", Code.VERSION_CONFLICT)
             raise Refused(f"Nothing was synced, because with the changes in {path.name} {found[0]}.")
         written = redacted(merged.file)
         if not dry_run:

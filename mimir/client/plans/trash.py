@@ -96,14 +96,16 @@ class Trash:
         ):
             return None
         gone = {it.id for it in lost if it.after is None and it.kind is Kind.TASK}
+        worked = [id for id in self._client.attempted_tasks() if id in gone] if gone else []
         history = Plan(
             tasks=[task.patched({"research": None}) for task in plan.tasks if task.id in gone],
             compositions=[
                 it for it in plan.compositions if it.owner.kind is OwnerKind.TASK and it.owner.id in gone
             ],
-            attempts=[attempt for attempt in plan.attempts if attempt.task_id in gone],
+            attempts=[it for id in worked for it in self._client.each(self._client.task_attempts, id)],
         )
-        about = {it.id: it.task_id for it in plan.conversations if it.task_id and it.task_id in gone}
+        conversations = self._client.each(self._client.conversations) if gone else ()
+        about = {it.id: it.task_id for it in conversations if it.task_id and it.task_id in gone}
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.folder / f"{time.time_ns()}.json"
         write_private(
@@ -125,19 +127,28 @@ class Trash:
 
         def with_history(document: dict[str, Any]) -> dict[str, Any]:
             document |= {"compositions": [], "attempts": []}
-            for task in (task for task in document["tasks"] if task["id"] in returning):
-                id, history = task["id"], returning[task["id"]].history
-                earlier = next(it for it in history.tasks if it.id == id)
-                task |= earlier.dump(exclude={*NewTask.model_fields, "stage", "question", "position"})
-                document["compositions"] += [it.dump() for it in history.compositions if it.owner.id == id]
-                document["attempts"] += [it.dump() for it in history.attempts if it.task_id == id]
+            tasks = {task["id"]: task for task in document["tasks"]}
+            for removal in removals:
+                history = removal.history
+                ids = {it.id for it in history.tasks if returning.get(it.id) is removal}
+                for earlier in (it for it in history.tasks if it.id in ids):
+                    tasks[earlier.id] |= earlier.dump(
+                        exclude={*NewTask.model_fields, "stage", "question", "position"}
+                    )
+                document["compositions"] += [it.dump() for it in history.compositions if it.owner.id in ids]
+                document["attempts"] += [it.dump() for it in history.attempts if it.task_id in ids]
             return document
 
         apply(self._client, plan, before, after, with_history)
-        for conversation in plan.conversations:
-            for id, removal in returning.items():
-                if removal.conversations.get(conversation.id) == id and not conversation.task_id:
-                    self._client.conversation_save(conversation.id, task_id=id)
+        about = {
+            conversation: id
+            for removal in removals[::-1]
+            for conversation, id in removal.conversations.items()
+            if returning.get(id) is removal
+        }
+        for conversation in self._client.each(self._client.conversations) if about else ():
+            if conversation.id in about and not conversation.task_id:
+                self._client.conversation_save(conversation.id, task_id=about[conversation.id])
 
     def _removals(self) -> Iterator[_Removal]:
         """The latest first."""

@@ -86,5 +86,9 @@ class TaskOperations:
         )
 
     @operation
-    def plan_export(self) -> Call[Plan]:
-        return Call("planExport", Plan)
+    def plan_export(self, *, history: bool | None = None) -> Call[Plan]:
+        return Call("planExport", Plan, history=history)
+
+    @operation
+    def attempted_tasks(self) -> Call[list[str]]:
+        return Call("attemptedTasks", list[str])

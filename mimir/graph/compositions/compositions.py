@@ -127,13 +127,13 @@ def stored_slices(slices: Sequence[Slice]) -> str:
     return compact([each.dump(exclude_defaults=True) for each in slices])
 
 
-async def export(tx: Transaction, plan: Plan) -> None:
+async def export(graph: Graph, plan: Plan) -> None:
     plan.compositions = [
         SavedComposition(
             owner=Owner(kind=kind, id=row["id"]), files=[selection_from(it) for it in row["files"]]
         )
         for kind in (OwnerKind.TASK, OwnerKind.CONVERSATION)
-        for row in await tx.run(_statement("all", kind))
+        for row in await graph.run(_statement("all", kind))
     ]
 
 

@@ -9,35 +9,45 @@ from mimir.core.plans.plan import Plan, PlanNote, PlanTask
 from mimir.core.work.events import Event
 from mimir.core.work.notes import NoteKind
 from mimir.core.work.tasks import TaskFilter, TaskRecord
-from mimir.graph.db.transaction import Transaction, every
+from mimir.graph.compositions import compositions
+from mimir.graph.db.transaction import Graph, Transaction, every
 from mimir.graph.plans.sections import SECTIONS
 from mimir.graph.work import events, notes, progress, subgraphs, tasks
 
 
 async def export(tx: Transaction) -> Plan:
     """It runs under the project's lock, so that the plan is of one moment."""
-    found = await every(partial(tasks.listed, tx, TaskFilter()))
-    all_notes = [PlanNote(**dict(note)) for note in await every(partial(notes.listed, tx, None, None))]
+    plan = await _records(tx, tx.settings)
+    plan.attempts = [progress.attempt_from(row) for row in await tx.values("plans/attempts")]
+    plan.events = await _history(tx)
+    for section in SECTIONS:
+        await section.export(tx, plan)
+    return plan
+
+
+async def export_without_history(graph: Graph, project: ProjectSettings) -> Plan:
+    """It takes no lock, so records may be of different moments. Each has its version, to guard a write."""
+    plan = await _records(graph, project)
+    await compositions.export(graph, plan)
+    return plan
+
+
+async def _records(graph: Graph, project: ProjectSettings) -> Plan:
+    found = await every(partial(tasks.listed, graph, TaskFilter()))
+    all_notes = [PlanNote(**dict(note)) for note in await every(partial(notes.listed, graph, None, None))]
 
     # Research on one task is written with that task. A note that several share is written once, apart.
     uses = Counter(id for task in found for id in task.notes)
     inline = {
         note.id: note for note in all_notes if note.kind is NoteKind.RESEARCH and uses[note.id or ""] == 1
     }
-    plan = Plan(
-        project=ProjectSettings(
-            **{name: getattr(tx.settings, name) for name in ProjectSettings.model_fields}
-        ),
+    return Plan(
+        project=ProjectSettings(**{name: getattr(project, name) for name in ProjectSettings.model_fields}),
         tasks=[_planned(task, inline) for task in found],
         notes=[note for note in all_notes if note.id not in inline],
-        files=await tx.values("work/files/kept"),
-        subgraphs=await every(partial(subgraphs.listed, tx)),
-        attempts=[progress.attempt_from(row) for row in await tx.values("plans/attempts")],
-        events=await _history(tx),
+        files=await graph.values("work/files/kept"),
+        subgraphs=await every(partial(subgraphs.listed, graph)),
     )
-    for section in SECTIONS:
-        await section.export(tx, plan)
-    return plan
 
 
 def _planned(task: TaskRecord, inline: Mapping[str | None, PlanNote]) -> PlanTask:

@@ -357,3 +357,18 @@ def test_a_link_is_followed_within_the_repository_only(empty, tmp_path):
     empty.path.symlink_to("inside.yaml")
     empty.sync()
     assert empty.path.is_symlink() and "a" in empty.filed() and not (tmp_path / "outside.yaml").exists()
+
+
+def test_a_sync_reads_no_history_and_takes_no_lock_to_read(ours, bolt, project):
+    def locks_taken():
+        return bolt("MATCH (p:MimirProject {id: $id}) RETURN p.commits", id=project).records[0][0]
+
+    ours.sync()
+    claimed = ours.client.task_claim().task_id
+    ours.client.conversation_append("c", [{"role": "user", "content": "Hello."}])
+    before = locks_taken()
+    ours.sync()
+    plan = ours.client.plan_export(history=False)
+    assert locks_taken() == before
+    assert (plan.events, plan.attempts, plan.conversations) == ([], [], [])
+    assert (snapshot(plan), ours.client.attempted_tasks()) == (ours.graph(), [claimed])

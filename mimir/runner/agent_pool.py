@@ -1,21 +1,20 @@
 """The agents that serve one stage: they claim its tasks, and see each lease to its end."""
 
 import asyncio
-import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import IO
 
 from mimir.core.base import limits
 from mimir.core.base.errors import Code, Refused, ServerError
 from mimir.core.text.formatting import one_line
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease, Outcome
-from mimir.local.files import CannotWrite, private
+from mimir.local.files import CannotWrite
 from mimir.local.repository.git import GitError
 from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.agents.process import Exit
 from mimir.runner.caps import Caps
 from mimir.runner.circuit_breaker import CircuitBreaker
@@ -73,27 +72,26 @@ class AgentPool:
             return None
         self.claims_left -= 1
         events = self.paths.events(lease.task_id, lease.attempt)
-        self.jobs[agent] = Job(agent, lease, self._open_log(lease), events, self.settings)
+        self.jobs[agent] = Job(agent, lease, self._begin_log(lease), events, self.settings)
         return self.jobs[agent]
 
-    def _open_log(self, lease: Lease) -> IO[bytes]:
-        log = self.paths.log(lease.task_id, lease.attempt)
+    def _begin_log(self, lease: Lease) -> CappedLog | None:
+        log = CappedLog(self.paths.log(lease.task_id, lease.attempt))
         try:
-            log.parent.mkdir(parents=True, exist_ok=True)
-            return open(log, "wb", buffering=0, opener=private)
+            log.begin()
         except OSError as error:
             self.observer.notice(
-                f"The {lease.stage} of {lease.task_id} gets no log in {log}: {error.strerror}."
+                f"The {lease.stage} of {lease.task_id} gets no log in {log.path}: {error.strerror}."
             )
-            return open(os.devnull, "wb", buffering=0)  # noqa: PTH123
+            return None
+        return log
 
     async def run_job(self, job: Job) -> None:
         """Whatever interrupts a job, its task is given back at no cost."""
         started = time.monotonic()
         self.observer.started(job.agent.name, job.lease)
         try:
-            assert job.log
-            with job.log, Journal(self.paths.leases).holding(job.lease):
+            with Journal(self.paths.leases).holding(job.lease):
                 outcome, detail = await self._end(job)
         except BaseException:
             outcome, detail = Outcome.RELEASED, _STOPPED

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -14,10 +15,12 @@ from mimir.runner.agents.recording import Recording
 from mimir.runner.executor import Executor
 from mimir.runner.journal import Journal
 from mimir.runner.notifier import Notifier
+from mimir.runner.old_logs import prune_logs
 from mimir.runner.reports import Observer, Summary
 from mimir.runner.waiting import best_effort, until
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_PRUNING_SECONDS = 3600
 _IDLE_SECONDS = 15
 _WAITING = "Waiting for answers (`mimir task retry ID --answer TEXT`) and new tasks. Ctrl-C ends the run."
 _MOST_ERRORS = 10  # of the server's in a row, before a run with nothing in hand gives up
@@ -41,6 +44,7 @@ class Dispatcher:
         self._journal = journal
         self._observer = observer
         self._wake = asyncio.Event()
+        self._next_pruning = 0.0
         self._tasks: set[asyncio.Future[None]] = set()
 
     async def run(self) -> Summary:
@@ -96,6 +100,7 @@ class Dispatcher:
         """Give each free agent a task, and say whether any agent is busy."""
         busy = any(pool.jobs for pool in self._pools)  # before tidying and claiming: one may end meanwhile
         await self._recover()
+        await self._prune_logs()  # after recovering, which reads some
         await self._executor.catch_up(self._owner)
         for pool in self._pools:
             while job := await pool.next_job():
@@ -134,6 +139,11 @@ class Dispatcher:
             with suppress(Refused):  # it has ended since
                 await self._owner.task_release(lease.task_id, lease.token, "Its runner was killed.")
                 self._observer.notice(f"Took back the {lease.stage} of {lease.task_id} from an earlier run.")
+
+    async def _prune_logs(self) -> None:
+        if time.monotonic() >= self._next_pruning:
+            self._next_pruning = time.monotonic() + _PRUNING_SECONDS
+            await asyncio.to_thread(prune_logs, self._pools[0].paths.logs)
 
     async def _watch(self, cursor: int) -> None:
         """Wake the loop on each event, and tell the user when the server goes away or comes back."""

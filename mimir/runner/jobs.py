@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import NoReturn
 
 from mimir.client.work.lease_renewal import keep_renewing
 from mimir.core.base import limits
@@ -16,6 +16,7 @@ from mimir.core.work.tasks import ErrorContext, Stage
 from mimir.core.work.workflow import Change, Lease, Outcome, Standing, Verdict
 from mimir.runner.agents import process
 from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.agents.recording import Recording
 from mimir.runner.settings import WorkSettings
@@ -45,7 +46,7 @@ class JobResult:
 class Shell:
     """Runs commands in one agent's name, within the time limit."""
 
-    def __init__(self, name: str, environment: dict[str, str], log: IO[bytes] | None, seconds: int) -> None:
+    def __init__(self, name: str, environment: dict[str, str], log: CappedLog | None, seconds: int) -> None:
         self.name = name
         self.environment = environment
         self.log = log
@@ -57,7 +58,7 @@ class Shell:
 
 class Job(Shell):
     def __init__(
-        self, agent: Agent, lease: Lease, log: IO[bytes] | None, events: Path, settings: WorkSettings
+        self, agent: Agent, lease: Lease, log: CappedLog | None, events: Path, settings: WorkSettings
     ) -> None:
         held = {
             "MIMIR_TASK_ID": lease.task_id,

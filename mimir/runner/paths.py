@@ -39,8 +39,12 @@ class ProjectPaths:
     def leases(self) -> Path:
         return self.root / "leases"
 
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
     def log(self, task_id: str, attempt: int) -> Path:
-        return self.root / "logs" / safe_name(task_id) / f"{attempt}.log"
+        return self.logs / safe_name(task_id) / f"{attempt}.log"
 
     def events(self, task_id: str, attempt: int) -> Path:
         """All that a known agent printed, of which the log has only the steps."""

@@ -12,8 +12,9 @@ from mimir.core.base.settings import Settings
 from mimir.core.plans.plan import Plan
 from mimir.core.plans.proposals import Proposal, Spec, prompt, propose
 from mimir.core.text.decoding import read_text
-from mimir.local.files import private, write_private
+from mimir.local.files import write_private
 from mimir.runner.agents.agent import Agent
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.agents.process import Command, run
 
 
@@ -60,8 +61,9 @@ class Planner:
             agent = Agent("planner", Role.WORKER, self.settings, issuer)
             try:
                 await agent.sign_in(self.seconds)
-                with open(self.last_reply.with_suffix(".log"), "wb", buffering=0, opener=private) as log:
-                    ended = await run(self.command, text, agent.environment(), log, self.seconds)
+                log = CappedLog(self.last_reply.with_suffix(".log"))
+                log.begin()
+                ended = await run(self.command, text, agent.environment(), log, self.seconds)
             finally:
                 await agent.sign_out()
         if not ended.ok:

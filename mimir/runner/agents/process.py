@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Self, cast
+from typing import Self, cast
 
 import psutil
 
@@ -23,6 +23,7 @@ from mimir.core.base.record import compact
 from mimir.core.text.decoding import normalized
 from mimir.core.text.formatting import uncoloured
 from mimir.core.text.redaction import redact
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.waiting import until
 
 _GRACE_SECONDS = 5
@@ -106,7 +107,7 @@ class Exit:
 class _Listener(asyncio.SubprocessProtocol):
     """Passes both streams to the log or the reader as they come, and keeps the end of each."""
 
-    def __init__(self, log: IO[bytes] | None, reader: LineReader | None) -> None:
+    def __init__(self, log: CappedLog | None, reader: LineReader | None) -> None:
         self.log, self.reader = log, reader
         self.unfinished = {1: bytearray(), 2: bytearray()}
         self.over = asyncio.Event()  # it has exited, or the reader has seen enough
@@ -122,8 +123,7 @@ class _Listener(asyncio.SubprocessProtocol):
             self.dropped += max(0, len(self.output) - _KEPT_BYTES)
             del self.output[:-_KEPT_BYTES]
         if self.log:
-            with suppress(OSError):  # a full disk should cost the log, not the work
-                self.log.write(data)
+            self.log.write(data)
         if self.reader:
             self._read_lines(self.reader, fd, data)
 
@@ -161,7 +161,7 @@ async def run(
     command: Command,
     text: str,
     environment: Mapping[str, str],
-    log: IO[bytes] | None,
+    log: CappedLog | None,
     limit: int,
     reader: LineReader | None = None,
 ) -> Exit:

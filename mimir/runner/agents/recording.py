@@ -2,6 +2,7 @@
 
 All that they print is also kept in a file, from which the next run reads the usage if this one is killed. There a
 line of standard error starts with `! `, and each run of a program with `# ` and its name, model and prompt as JSON.
+A long file loses its middle, so the usage is then also saved beside it every few seconds.
 """
 
 import asyncio
@@ -13,7 +14,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Self
+from typing import NoReturn, Self
+
+from pydantic import TypeAdapter
 
 from mimir.client.clients import AsyncClient
 from mimir.core.base.errors import Refused
@@ -22,14 +25,17 @@ from mimir.core.text.redaction import MASK
 from mimir.core.work.spending import UNKNOWN_MODEL, AgentRun, ModelUsage
 from mimir.core.work.tasks import Stage
 from mimir.core.work.workflow import Lease
-from mimir.local.files import private
+from mimir.local.files import CannotWrite, write_private
 from mimir.runner.agents import process
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.agents.prices import by_model
 from mimir.runner.agents.process import Command, Exit
 from mimir.runner.agents.programs import PROGRAMS
 from mimir.runner.agents.programs.program import Program, Request
 from mimir.runner.agents.transcript import Transcript
 
+_SAVING_SECONDS = 2
+_MODELS = TypeAdapter(list[ModelUsage])
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE)
 _UNLIKE_A_WORD = re.compile(
     r"\S{16,}|(?=.*\d)(?=.*[A-Za-z])\S{8,}"
@@ -37,9 +43,11 @@ _UNLIKE_A_WORD = re.compile(
 
 
 class Recording:
-    def __init__(self, file: Path, log: IO[bytes] | None = None) -> None:
+    def __init__(self, file: Path, log: CappedLog | None = None) -> None:
         self.has_gap = False  # whether a command ran that tells nothing of its usage
-        self._file = file
+        self._events = CappedLog(file)
+        self._usage_file = file.with_suffix(".usage")
+        self._saved: list[ModelUsage] = []
         self._log = log
         self._programs: list[Program] = []
         self._secrets: list[str] = []
@@ -49,7 +57,13 @@ class Recording:
         """What a runner that was killed had recorded."""
         recording = cls(file)
         recording.has_gap = not file.exists()
-        with suppress(OSError, ValueError, LookupError), file.open(encoding="utf-8", newline="\n") as lines:
+        if recording._events.is_cut:
+            with suppress(OSError, ValueError):
+                recording._saved = _MODELS.validate_json(recording._usage_file.read_bytes())
+        with (
+            suppress(OSError, ValueError, LookupError),
+            file.open(encoding="utf-8", errors="replace", newline="\n") as lines,
+        ):
             for line in (it.removesuffix("\n") for it in lines):
                 if line.startswith("# "):
                     recording._begin(environment=os.environ, **json.loads(line[2:]))
@@ -71,13 +85,18 @@ class Recording:
             except Refused as refusal:
                 return Exit(126, 0, "", f"The settings of {program.name} cannot be read. {refusal}")
             self._keep(f"# {json.dumps({'name': program.name, 'model': program.model, 'prompt': prompt})}")
-            ended = await process.run(line, prompt, variables, None, seconds, self._read)
+            saving = asyncio.ensure_future(self._keep_saving_usage())
+            try:
+                ended = await process.run(line, prompt, variables, None, seconds, self._read)
+            finally:
+                saving.cancel()
         program.finish(ended.status)
+        await self._save_usage()
         return _as_told(ended, program)
 
     def models(self) -> list[ModelUsage]:
         """A program that was refused from the start has used nothing. Of any other, no count means unknown."""
-        if models := by_model(tokens for it in self._programs for tokens in it.tokens()):
+        if models := self._saved or by_model(tokens for it in self._programs for tokens in it.tokens()):
             return models
         ran = [it for it in self._programs if not it.is_locked_out or len(it.transcript.messages) > 1]
         return [ModelUsage(model=it.model or UNKNOWN_MODEL) for it in ran[:1]] or [
@@ -107,13 +126,22 @@ class Recording:
         return self._programs[-1].should_stop
 
     def _keep(self, line: str) -> None:
-        with suppress(OSError), open(self._file, "a", encoding="utf-8", opener=private) as file:
-            file.write(f"{line}\n")
+        self._events.write(f"{line}\n".encode(errors="replace"))
 
     def _show(self, text: str) -> None:
         if self._log and text:
-            with suppress(OSError):  # a full disk should cost the log, not the work
-                self._log.write(f"{text}\n".encode(errors="replace"))
+            self._log.write(f"{text}\n".encode(errors="replace"))
+
+    async def _keep_saving_usage(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(_SAVING_SECONDS)
+            await self._save_usage()
+
+    async def _save_usage(self) -> None:
+        if self._events.is_long:
+            models = await asyncio.to_thread(self.models)
+            with suppress(CannotWrite):
+                write_private(self._usage_file, _MODELS.dump_json(models).decode())
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:

@@ -14,6 +14,7 @@ from mimir.cli.support.output import AsJson, print_json, say
 from mimir.core.base.errors import Code, Refused
 from mimir.core.text.formatting import printable
 from mimir.core.work.workflow import Attempt, Outcome
+from mimir.runner.agents.capped_log import CappedLog
 from mimir.runner.paths import ProjectPaths
 
 Try = Annotated[int | None, typer.Option("--try", min=1, help="This try; else the latest.")]
@@ -28,12 +29,11 @@ class _Log:
 
     def more(self, places: ProjectPaths, attempt: Attempt) -> str:
         try:
-            with places.log(attempt.task_id, attempt.id).open("rb") as file:
-                file.seek(self._position)
-                data = file.read()
+            data, self._position = CappedLog(places.log(attempt.task_id, attempt.id)).read_from(
+                self._position
+            )
         except FileNotFoundError:
             return attempt.output
-        self._position += len(data)
         return self._decoder.decode(data)
 
 

@@ -56,5 +56,6 @@ def _uploads(top: Path, paths: list[str], settings: IndexSettings) -> list[Uploa
                 text = file_filter.read(top, path)
                 if not isinstance(text, SkipReason) and (room := room - len(text)) >= 0:
                     parsed = parser.parse(path, text) or parse_plain(text).dump()
-                    uploads.append(Upload(path=path, text=text, parsed=parsed))
+                    if not isinstance(parsed, SkipReason):
+                        uploads.append(Upload(path=path, text=text, parsed=parsed))
     return uploads

@@ -39,6 +39,7 @@ Progress = Callable[[int, int], None]  # the files that are done, and all that m
 
 _BATCH_BYTES = limits.MB
 _BATCH_FILES = 300
+_REQUEST_BYTES = limits.BODY_BYTES // 2
 _THREADS = 3  # one reads, one waits for its parser and one for the server
 
 
@@ -108,8 +109,8 @@ class Scan:
                 self._skip(path, SkipReason.PRIVATE)
             elif status is not None:
                 stamp = self._stamps.get(path, status)
-                if stamp == SkipReason.BINARY:
-                    self._skip(path, SkipReason.BINARY)
+                if stamp in (SkipReason.BINARY, SkipReason.TOO_COMPLEX):
+                    self._skip(path, SkipReason(stamp))
                 elif stamp and stamp == self._known.get(path):
                     self._present[path] = stamp
                 else:
@@ -143,8 +144,8 @@ class Scan:
             uploads = [upload for path in batch if (upload := self._prepare(path, batch[path], parser))]
         finally:
             self._parsers.put(parser)
-        if uploads:
-            self._client.index_upload(uploads)
+        for request in _requests(uploads):
+            self._client.index_upload(request)
         return len(batch)
 
     def _prepare(self, path: str, status: os.stat_result, parser: Parser) -> Upload | None:
@@ -160,16 +161,22 @@ class Scan:
         if self._private_digests and digest(text.rstrip("\n") + "\n") in self._private_digests:
             self._skip(path, SkipReason.PRIVATE)
             return None
-        self._present[path] = sha256
         if sha256 == self._known.get(path):
+            self._present[path] = sha256
             return None
+        parsed = None if self._dry_run else parser.parse(path, text)
+        if isinstance(parsed, SkipReason):
+            self._stamps.put(path, status, parsed)
+            self._skip(path, parsed)
+            return None
+        self._present[path] = sha256
         if moved_from := self._old_paths.get(path):
             self._report.renamed[moved_from] = path
         else:
             (self._report.changed if path in self._known else self._report.added).append(path)
         if self._dry_run:
             return None
-        if (parsed := parser.parse(path, text)) is None:
+        if parsed is None:
             self._report.unparsed.append(path)
             parsed = parse_plain(text).dump()
         return Upload(path=path, text=text, parsed=parsed, moved_from=moved_from)
@@ -204,3 +211,12 @@ def _batches(files: dict[str, os.stat_result]) -> Iterator[dict[str, os.stat_res
         size += status.st_size
     if batch:
         yield batch
+
+
+def _requests(uploads: list[Upload]) -> Iterator[list[Upload]]:
+    """A batch is measured by its files, whose outlines can be many times their size."""
+    if len(uploads) > 1 and sum(len(it.model_dump_json().encode()) for it in uploads) > _REQUEST_BYTES:
+        yield from _requests(uploads[: len(uploads) // 2])
+        yield from _requests(uploads[len(uploads) // 2 :])
+    elif uploads:
+        yield uploads

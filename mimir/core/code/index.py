@@ -72,6 +72,7 @@ class SkipReason(Choice):
 
     BINARY = "binary"
     TOO_LARGE = "too_large"
+    TOO_COMPLEX = "too_complex"
     LEAVES_ROOT = "leaves_root"
     SECRET = "secret"
     PLAN = "plan"

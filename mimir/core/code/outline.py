@@ -6,6 +6,10 @@ from typing import NamedTuple
 from mimir.core.base.record import Choice, Record
 
 
+class TooComplex(Exception):
+    """A file's outline would be out of all proportion to its text, as when each name repeats a thousand others."""
+
+
 class SymbolKind(Choice):
     """What a symbol is."""
 

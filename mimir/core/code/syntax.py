@@ -10,6 +10,7 @@ from math import inf
 import tree_sitter
 from tree_sitter import Node
 
+from mimir.core.base import limits
 from mimir.core.base.record import distinct
 from mimir.core.code.chunks import cut
 from mimir.core.code.languages.language import Language
@@ -21,6 +22,7 @@ from mimir.core.code.outline import (
     ParsedFile,
     Symbol,
     SymbolKind,
+    TooComplex,
     Uses,
     runs,
 )
@@ -32,6 +34,8 @@ Captures = dict[str, list[Node]]
 LONGEST_VALUE_LINES = 8
 LONGEST_DOC_LINES = 8
 LONGEST_TITLE = 200
+DEEPEST_NESTING = 100
+_MOST_NAME_CHARACTERS = 2 * limits.INDEXED_FILE_BYTES  # of all qualified names together
 _KINDS = {kind.value: kind for kind in SymbolKind}
 # Nodes that add a keyword, decorator or template line to the definition inside them.
 _WRAPPERS = {"decorated_definition", "export_statement", "template_declaration"}
@@ -91,6 +95,7 @@ def _definitions(matches: list[Captures], last_line: int) -> Iterator[_Definitio
             if node not in candidates or candidates[node][0] is SymbolKind.CONSTANT:
                 candidates[node] = (_KINDS[capture], match)
     around: list[_Definition] = []
+    characters = 0
     for node in sorted(candidates, key=lambda node: (node.start_byte, -node.end_byte)):
         kind, match = candidates[node]
         while around and around[-1].node.end_byte <= node.start_byte:
@@ -104,6 +109,9 @@ def _definitions(matches: list[Captures], last_line: int) -> Iterator[_Definitio
             kind = SymbolKind.METHOD
         first, first_comment = _start(node)
         symbol = Symbol(".".join([*owners, name]), kind, _lines(first)[0], min(_lines(node)[-1], last_line))
+        characters += len(symbol.name)
+        if len(around) >= DEEPEST_NESTING or characters > _MOST_NAME_CHARACTERS:
+            raise TooComplex
         if name and symbol.start <= symbol.end:
             body = next(iter(match.get("body", ())), None)
             span = Span(first.start_byte, node.end_byte, match["name"][0].start_byte)

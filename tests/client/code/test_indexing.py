@@ -240,6 +240,27 @@ def test_a_parser_that_stalls_on_one_file_lets_the_others_finish(root, pm, monke
     }
 
 
+def test_a_file_whose_outline_would_be_huge_is_named_and_the_rest_is_indexed(indexer, root, pm):
+    members = "".join(f"void f{n}();\n" for n in range(500))
+    complex = {
+        "deep.cpp": "namespace n {\n" * 101 + "}\n" * 101,
+        "deep.rb": "module M\n" * 101 + "end\n" * 101,
+        "long.cpp": f"namespace {'n' * 10_000} {{\n{members}}}\n",
+    }
+    indexer.index(write(root, {"deep.rb": "module M; end\n"}))
+    report = indexer.index(write(root, complex | {"fine.cpp": "namespace n {\n" * 100 + "}\n" * 100}))
+    assert changes(report) == {"added": ["fine.cpp"], "removed": ["deep.rb"]}
+    assert {it.path: it.reason for it in pm.whitelist().skipped} == dict.fromkeys(complex, "too_complex")
+
+
+def test_a_batch_with_large_outlines_is_sent_in_parts(indexer, root, pm, monkeypatch):
+    sent, upload = [], pm.index_upload
+    monkeypatch.setattr("mimir.client.code.scan._REQUEST_BYTES", 1)
+    monkeypatch.setattr(pm, "index_upload", lambda files: (sent.append(len(files)), upload(files)))
+    indexer.index(root)
+    assert (sent, pm.whitelist().file_count) == ([1, 1, 1, 1], 4)
+
+
 def test_a_scan_that_was_cut_short_is_finished_by_the_next(indexer, root, pm, stored):
     indexer.index(root)
     text = APP["app/cart.py"].replace("pay", "buy")

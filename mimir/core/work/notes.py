@@ -69,6 +69,8 @@ class NewNote(Record):
     def _rules_are_for_everyone(self) -> Self:
         if self.kind is NoteKind.RULE:
             self.shared_with = [AgentType.WORKER, AgentType.QC]
+            if outside := [path for path in self.paths if path.partition("/")[0] == ".."]:
+                raise ValueError(f"{outside[0]} is outside the project, so the rule would bind nothing there")
         elif self.tasks or self.paths:
             raise ValueError("only a rule has tasks or paths: link another note from its task's `notes`")
         return self

@@ -170,5 +170,5 @@ def _closing(summary: Summary, steps: list[Step], settings: WorkSettings) -> str
     if merged := sum(step.outcome is Outcome.MERGED for step in steps):
         lines.append(f"This run merged {merged:,} into the branch {settings.branch}.")
     if summary.usage.input_tokens:
-        lines.append(f"It cost {summary.usage}. `mimir report` has the details.")
+        lines.append(f"Cost: {summary.usage}. `mimir report` has the details.")
     return "\n".join(lines)

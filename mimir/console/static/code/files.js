@@ -19,6 +19,7 @@ const FIELDS =
 const REASONS = {
   binary: "It is not text",
   too_large: "It is too large",
+  too_complex: "Its definitions are too many, or nested too deeply",
   plan: "It is a plan, which holds text that a role may not see",
   leaves_root: "It links to something outside the root",
   secret: "It may hold secrets",

@@ -26,6 +26,15 @@ def timed(action):
     return time.perf_counter() - started
 
 
+def show(name, ours, floor, target, unit="ms"):
+    """A row of a table: one figure beside another, their ratio and its target."""
+    scale = 1000 if unit == "ms" else 1
+    print(
+        f"| {name} | {ours * scale:,.1f} {unit} | {floor * scale:,.1f} {unit} | {ours / floor:.2f} | {target} |",
+        flush=True,
+    )
+
+
 class Http:
     """GraphQL over one kept connection."""
 

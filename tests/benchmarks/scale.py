@@ -28,7 +28,7 @@ from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.process import free_ports
 from mimir.local.server.local_server import LocalServer
 from tests.benchmarks import plans
-from tests.benchmarks.measuring import Http, rate, side_by_side, timed
+from tests.benchmarks.measuring import Http, rate, show, side_by_side, timed
 
 OPTIONS = {"maxNodes": 200, **ContextOptions().dump()}
 CONTEXT = """query($id: String!) { taskContext(taskId: $id) {
@@ -56,15 +56,7 @@ BARE_LOAD = [
 ]
 
 
-def show(name, ours, floor, target, unit="ms"):
-    scale = 1000 if unit == "ms" else 1
-    print(
-        f"| {name} | {ours * scale:,.1f} {unit} | {floor * scale:,.1f} {unit} | {ours / floor:.2f} | {target} |",
-        flush=True,
-    )
-
-
-class Executor:
+class Bench:
     """A local install, as a user has it."""
 
     def __init__(self, home):
@@ -303,7 +295,7 @@ class Executor:
 
 def main(parts):
     with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
-        bench = Executor(Path(home))
+        bench = Bench(Path(home))
         stack.callback(bench.mimir, "down")
         print("| What | Mimir | Floor | Ratio | Target |\n|---|--:|--:|--:|---|")
         for part in parts or ["contexts", "command", "crowd", "claims", "imports", "stalls", "sizes"]:

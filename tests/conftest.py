@@ -15,12 +15,13 @@ pytest_plugins = ["tests.support.browser_fixture"]
 
 # The tests start hundreds of commands, which would each compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# A Neo4j that lives for minutes spends more on Java's optimising compiler than it gets back, and each start
-# would verify the same 20,000 classes.
-os.environ.setdefault(
-    "JAVA_TOOL_OPTIONS",
-    "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
-)
+_QUICK_JAVA = [
+    "-XX:TieredStopAtLevel=1",  # a Neo4j that lives for minutes spends more on optimising than it gets back
+    "-XX:ReservedCodeCacheSize=256m",  # which leaves it 48 MB for compiled code, too little to hold the planner
+    "-XX:+UseSerialGC -Xms900m -Xmn500m",
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",  # each start loads the same 20,000 classes
+]
+os.environ.setdefault("JAVA_TOOL_OPTIONS", " ".join(_QUICK_JAVA))
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -9,13 +9,14 @@ import pytest
 from mimir import Client, NewTask, Unavailable
 from mimir.core.base.errors import Busy
 from mimir.local.neo4j.database import LocalDatabase
+from mimir.testing.database import CONFIGURATION
 from mimir.testing.server import ADMIN_KEY, Server
 from tests import chaos
 
 
 @pytest.fixture(scope="module")
 def database(tmp_path_factory):
-    own = LocalDatabase(tmp_path_factory.mktemp("faults"))
+    own = LocalDatabase(tmp_path_factory.mktemp("faults"), CONFIGURATION)
     yield own
     own.stop()
 

@@ -11,7 +11,12 @@ from mimir.local.neo4j.database import LocalDatabase
 from mimir.local.neo4j.settings import LocalSettings
 
 # Tests' data comes and goes, so Neo4j would plan each statement again and again, which takes longer than the tests.
-_CONFIGURATION = {"dbms.cypher.min_replan_interval": "1h"}
+# It would also plan each anew for every mix of its parameters' lengths.
+CONFIGURATION = {
+    "dbms.cypher.min_replan_interval": "1h",
+    "internal.cypher.use_parameter_size": "false",
+    "server.memory.query_cache.per_db_cache_num_entries": "5000",
+}
 
 
 @contextmanager
@@ -21,14 +26,14 @@ def running_neo4j(scratch: Path) -> Iterator[Connection]:
         user, password = _option("NEO4J_USER") or "neo4j", _option("NEO4J_PASSWORD") or ""
         yield Connection(uri, user, password, _option("NEO4J_DATABASE"))
     elif home := _option("HOME"):
-        yield LocalDatabase(Path(home).expanduser().resolve(), _CONFIGURATION).start()
+        yield LocalDatabase(Path(home).expanduser().resolve(), CONFIGURATION).start()
     elif _docker_answers():
         from testcontainers.community.neo4j import Neo4jContainer
 
         with Neo4jContainer(f"neo4j:{LocalSettings.load().neo4j}-community") as container:
             yield Connection(container.get_connection_url(), container.username, container.password)
     else:
-        database = LocalDatabase(scratch, _CONFIGURATION)
+        database = LocalDatabase(scratch, CONFIGURATION)
         try:
             yield database.start()
         finally:

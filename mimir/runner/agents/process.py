@@ -167,17 +167,18 @@ async def run(
 ) -> Exit:
     """Run a command with `text` on its standard input, for at most `limit` seconds."""
     started = time.monotonic()
-    try:
-        process, listener = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Listener(log, reader),
-            *command.arguments,
-            cwd=command.folder,
-            env={**environment, "PWD": str(command.folder)},
-            start_new_session=True,
-        )
-    except OSError as error:
-        return Exit(126, 0, "", f"Cannot run {command.arguments[0]}: {error.strerror}.")
-    with _guarded(process.get_pid()):
+    with _guard() as watch:
+        try:
+            process, listener = await asyncio.get_running_loop().subprocess_exec(
+                lambda: _Listener(log, reader),
+                *command.arguments,
+                cwd=command.folder,
+                env={**environment, "PWD": str(command.folder)},
+                start_new_session=True,
+            )
+        except OSError as error:
+            return Exit(126, 0, "", f"Cannot run {command.arguments[0]}: {error.strerror}.")
+        watch(process.get_pid())
         try:
             stdin = cast(asyncio.WriteTransport, process.get_pipe_transport(0))
             stdin.write(text.encode())
@@ -191,11 +192,14 @@ async def run(
 
 
 @contextmanager
-def _guarded(group: int) -> Iterator[None]:
-    """Kill the process group if the runner dies: a shell reads a pipe from us, which even a SIGKILL closes."""
-    guard = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group} 2>/dev/null"]
-    with subprocess.Popen(guard, stdin=subprocess.PIPE, env={}, start_new_session=True):
-        yield
+def _guard() -> Iterator[Callable[[int], object]]:
+    """Kill a process group if the runner dies: a shell reads a pipe from us, which even a SIGKILL closes.
+
+    The shell starts first and is then told the group, so that the command is hardly ever unguarded.
+    """
+    guard = ["/bin/sh", "-c", 'read group || exit; read _; kill -s KILL -- "-$group" 2>/dev/null']
+    with subprocess.Popen(guard, stdin=subprocess.PIPE, bufsize=0, env={}, start_new_session=True) as shell:
+        yield lambda group: shell.stdin and shell.stdin.write(b"%d\n" % group)
 
 
 async def _end(pid: int, listener: _Listener) -> None:

@@ -1,3 +1,4 @@
+import gc
 import re
 import tracemalloc
 
@@ -41,6 +42,7 @@ def test_text_that_will_not_recur_is_not_kept(split, run):
     split(run)
     tracemalloc.start()
     split(text)
+    gc.collect()  # which also empties Python's own lists of free objects
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < len(text)

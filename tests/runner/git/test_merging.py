@@ -33,7 +33,8 @@ def test_twenty_tasks_through_a_rejection_a_conflict_a_failed_check_and_a_kill(
           t9-*"exited with status"*) ;;
           t9-*) echo bug >> t9.txt;;
         esac"""
-    hang = '[ $MIMIR_TASK_ID$MIMIR_STAGE != t12merge ] || [ -e "$OUT/pids" ] || { echo $$ > "$OUT/pids"; sleep 600; }'
+    stall = '{ sleep 0.5; echo $$ > "$OUT/pids"; sleep 600; }'  # by then the runner has armed its guard
+    hang = f'[ $MIMIR_TASK_ID$MIMIR_STAGE != t12merge ] || [ -e "$OUT/pids" ] || {stall}'
     configure(worker=worker, qc=PASS, check=f'{hang}; sh "$OUT/test.sh"')
     before = dirty()
 

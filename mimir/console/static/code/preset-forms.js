@@ -79,9 +79,10 @@ function LoadForm({ composition, change }) {
   const [picked, setPicked] = useState();
   const [keeps, setKeeps] = useState(true);
   const preset = state.data?.find((it) => it.name === picked) ?? state.data?.[0];
-  function load() {
-    if (!preset) throw new Error("There is no preset to load.");
-    return change({ restore: keeps ? together(composition, preset.files) : preset.files });
+  async function load() {
+    const { files } = preset ?? (await loadPresets())[0] ?? {}; // the list may still be on its way
+    if (!files) throw new Error("There is no preset to load.");
+    return change({ restore: keeps ? together(composition, files) : files });
   }
   function draw(presets) {
     if (!presets.length)

@@ -72,10 +72,11 @@ function ApplyForm({ files, change }) {
   const state = useViewPresets();
   const [picked, setPicked] = useState();
   const [filter, setFilter] = useState("");
-  const viewPreset = picked ?? state.data?.[0]?.name;
+  const shown = picked ?? state.data?.[0]?.name;
   const matches = matcher(filter);
   const paths = files.map(({ path }) => path).filter((path) => matches(path));
-  function apply() {
+  async function apply() {
+    const viewPreset = shown ?? (await load())[0]?.name; // the list may still be on its way
     if (!viewPreset || !paths.length) throw new Error("There is nothing to apply.");
     return change({ put: paths.map((path) => ({ path, viewPreset })) });
   }
@@ -83,7 +84,7 @@ function ApplyForm({ files, change }) {
     presets.length
       ? html`
         <${Field} label="View preset" options=${Object.fromEntries(presets.map(({ name }) => [name, name]))}
-          value=${viewPreset} onChange=${setPicked} />
+          value=${shown} onChange=${setPicked} />
         <${Field} label="Only paths that hold" placeholder="tests/ .py" value=${filter} onChange=${setFilter}
           hint="${count(paths.length, "chosen file")} will take its view, and keep the slices that they have." />`
       : html`<p class="muted">There are no view presets yet. Make one under Presets.</p>`;

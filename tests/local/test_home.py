@@ -41,12 +41,25 @@ def shared_home(tmp_path_factory):
 
 
 @pytest.fixture
-def home(shared_home):
+def filled(shared_home):
+    """The home with its project, running or not."""
     if not LocalDatabase(shared_home.path).exists:
         shared_home("restore", OLDEST)
+        shared_home("up")
     shutil.rmtree(shared_home.path / "backups", ignore_errors=True)
-    shared_home("up")
     return shared_home
+
+
+@pytest.fixture
+def home(filled):
+    filled("up")
+    return filled
+
+
+@pytest.fixture
+def stopped(filled):
+    filled("down")
+    return filled
 
 
 def like(found, expected):
@@ -153,8 +166,8 @@ def test_a_restore_revives_no_revoked_key(home, tmp_path):
     assert "has been revoked" in home("export", MIMIR_KEY=key, status=2)
 
 
-def test_a_killed_backup_leaves_no_file(home, tmp_path):
-    home("down")
+def test_a_killed_backup_leaves_no_file(stopped, tmp_path):
+    home = stopped
     backup = home.launch("backup", tmp_path / "killed.dump")
     assert wait_until(psutil.Process(backup.pid).children, 60)
     assert wait_until((home.path / "neo4j" / "admin.args").exists, 60)
@@ -164,9 +177,8 @@ def test_a_killed_backup_leaves_no_file(home, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_an_upgrade_backs_up_first_whatever_became_of_the_ports_and_the_password(home):
-    ports = LocalDatabase(home.path).ports
-    home("down")
+def test_an_upgrade_backs_up_first_whatever_became_of_the_ports_and_the_password(stopped):
+    home, ports = stopped, LocalDatabase(stopped.path).ports
     (home.path / "migrations").write_text("1")
     (home.path / "neo4j" / "password").unlink()
     with socket.create_server(("127.0.0.1", ports.bolt)):

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+_FLAGS = ["--no-proxy-server", "--disable-gpu", "--disable-software-rasterizer"]  # an emulated GPU is slow
+
 
 # Not for the session: while Playwright is open, its event loop makes `asyncio.run` fail in other tests.
 @pytest.fixture(scope="module")
@@ -18,4 +20,4 @@ def browser():
         give_up("There is no Chromium on PATH.")
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback, "--no-proxy-server"])
+        yield playwright.chromium.launch(executable_path=chromium, args=[only_loopback, *_FLAGS])

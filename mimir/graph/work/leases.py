@@ -16,6 +16,7 @@ from mimir.core.work.revisions import Revised, net
 from mimir.core.work.tasks import ErrorContext, Stage, Status, Task
 from mimir.core.work.workflow import Attempt, Change, Lease, Outcome, Standing, Verdict
 from mimir.graph.db import migrations
+from mimir.graph.db.connection import Row
 from mimir.graph.db.nodes.tasks import MimirAttempt
 from mimir.graph.db.transaction import Graph, Transaction
 from mimir.graph.history import attempts as history
@@ -35,8 +36,8 @@ async def claim(graph: Graph, stage: Stage, id: str | None, role: str | None, se
     token, receipt = secrets.token_hex(12), digest(graph.request) if graph.request else None
     transition = {"fromStatus": Status.PENDING, "toStatus": Status.IN_PROGRESS} if stage is Stage.WORK else {}
 
-    async def take() -> list[Any]:
-        return await graph.in_turn().values(
+    async def take() -> list[Row]:
+        return await graph.in_turn().run(
             "work/workflow/claim" if id else "work/workflow/claim_next",
             id=id,
             stage=stage,
@@ -51,21 +52,21 @@ async def claim(graph: Graph, stage: Stage, id: str | None, role: str | None, se
             migration=max(migrations.known()),
         )
 
-    async def look_closer(tx: Transaction) -> list[Any] | None:
-        """The lease of an earlier copy of this request, or None if leases had run out and so freed some tasks."""
-        if earlier := await tx.values("work/workflow/claimed", receipt=receipt):
-            return earlier
-        if await lapse(tx):
-            return None
+    async def look_closer(tx: Transaction) -> Lease | None:
+        """The lease that an earlier copy of this request got, or else why a named task cannot be claimed."""
+        for earlier in await tx.values("work/workflow/claimed", receipt=receipt):
+            return Lease.model_validate(earlier)
         if id:
             raise await _why_not(tx, id, stage, role)
-        return []
+        return None
 
-    while not (rows := await take()):
-        if (found := await graph.write(look_closer)) is not None:
-            rows = found
-            break
-    return next(map(Lease.model_validate, rows), None)
+    rows = await take()
+    if rows and rows[0]["hasLapses"]:
+        await graph.write(lapse)
+        rows = await take()
+    if rows and rows[0]["lease"]:
+        return Lease.model_validate(rows[0]["lease"])
+    return await graph.write(look_closer) if id or not rows else None
 
 
 async def heartbeat(tx: Transaction, id: str, token: str) -> Lease:

@@ -24,10 +24,9 @@ test: setup  ## Run the tests, on a real Neo4j
 test-agents: setup  ## Install the real coding agents, and run them against a scripted model (Linux; needs npm)
 	tests/runner/agents/real/run $(ARGS)
 
-bench: setup  ## Measure speed at 1,000 to 100,000 tasks, and beside the peers, in about 25 minutes
+bench: setup  ## Measure speed at 1,000 to 100,000 tasks, in about a quarter of an hour
 	$(BIN)/python -m compileall -q mimir
 	$(BIN)/python -m tests.benchmarks.scale $(ARGS)
-	$(if $(ARGS),,$(BIN)/python -m tests.benchmarks.rivals)
 
 check: setup  ## Lint, type-check and hold imports to the layers
 	$(BIN)/ruff check .

@@ -171,9 +171,7 @@ class AgentPool:
         """A refused heartbeat stops the work, and is raised."""
         performing = asyncio.ensure_future(self._perform(job))
         keeping = asyncio.ensure_future(job.keep_lease())
-        showing = asyncio.ensure_future(
-            keep_sending(job, self.paths.log(job.lease.task_id, job.lease.attempt))
-        )
+        showing = asyncio.ensure_future(keep_sending(job))
         try:
             await asyncio.wait([performing, keeping], return_when=asyncio.FIRST_COMPLETED)
         finally:
